@@ -1,0 +1,1 @@
+"""From bigram counts to word classes and their tree."""

@@ -1,0 +1,113 @@
+"""Bigram counts, and the file that stores them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Normalisation
+from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
+from brownclust.files.text import PathName
+
+FORMAT = Format("counts", 1)
+
+
+def pack_pairs(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Pairs of ids as uint64 keys, which sort by the left id and then the right."""
+    halves = np.empty((left.size, 2), "<u4")
+    halves[:, 1], halves[:, 0] = left, right
+    return halves.view("<u8").reshape(-1)
+
+
+def unpack_pairs(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Views of the keys' left and right ids."""
+    halves = pairs.view("<u4")
+    return halves[1::2], halves[::2]
+
+
+def sum_equal(pairs: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, each with the sum of its counts."""
+    order = np.argsort(pairs)
+    pairs = pairs[order]
+    firsts = np.flatnonzero(np.concatenate([[pairs.size > 0], pairs[1:] != pairs[:-1]]))
+    return pairs[firsts], np.add.reduceat(counts[order], firsts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BigramCounts:
+    """How often each symbol follows each other. `words[i]` has the id FIRST_WORD + i.
+
+    Every token is the left of one pair and the right of one. Under `stream` the pairs with BOUNDARY mark
+    where files start and end, and take no part in mutual information.
+    """
+
+    words: list[str]
+    pairs: np.ndarray
+    """(P,) uint64, sorted and distinct: see `pack_pairs`."""
+    counts: np.ndarray
+    """(P,) int64."""
+    normalisation: Normalisation
+    stream: bool
+
+    @cached_property
+    def unigrams(self) -> np.ndarray:
+        """(FIRST_WORD + V,) int64: each symbol's count, by id. BOUNDARY's is the number of sentences."""
+        rows = np.searchsorted(self.pairs, np.arange(FIRST_WORD + len(self.words) + 1, dtype=np.uint64) << 32)
+        unigrams, filled = np.zeros(rows.size - 1, np.int64), rows[1:] > rows[:-1]
+        unigrams[filled] = np.add.reduceat(self.counts, rows[:-1][filled])
+        return unigrams
+
+    @property
+    def tokens(self) -> int:
+        return int(self.unigrams[POOL:].sum())
+
+    def __repr__(self) -> str:
+        return (
+            f"<BigramCounts: {self.tokens:,} tokens, {len(self.words):,} words, {self.pairs.size:,} bigrams>"
+        )
+
+    def relabel(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs and counts when each symbol s is called `ids[s]`."""
+        return sum_equal(ids.astype(np.uint32).take(self.pairs.view("<u4")).view("<u8"), self.counts)
+
+    def select(self, chosen: np.ndarray) -> "BigramCounts":
+        """Keep the words at these indexes, in this order, and pool the rest."""
+        return self._renumber([self.words[index] for index in chosen.tolist()], chosen)
+
+    def over(self, words: Sequence[str]) -> "BigramCounts":
+        """The counts over exactly these words, in this order, pooling the rest. Some may never occur."""
+        index = dict(zip(self.words, range(len(self.words)), strict=True))
+        return self._renumber(list(words), np.array([index.get(word, -1) for word in words], np.int64))
+
+    def _renumber(self, words: list[str], indexes: np.ndarray) -> "BigramCounts":
+        ids = np.full(FIRST_WORD + len(self.words), POOL)
+        ids[BOUNDARY] = BOUNDARY
+        ids[FIRST_WORD + indexes[indexes >= 0]] = FIRST_WORD + np.flatnonzero(indexes >= 0)
+        pairs, counts = self.relabel(ids)
+        return replace(self, words=words, pairs=pairs, counts=counts)
+
+    def save(self, path: PathName) -> None:
+        meta: dict[str, Any] = {"normalisation": asdict(self.normalisation), "stream": self.stream}
+        write_archive(
+            path,
+            FORMAT,
+            meta,
+            {"words": pack_strings(self.words), "pairs": self.pairs, "counts": self.counts},
+        )
+
+    @classmethod
+    def load(cls, path: PathName) -> "BigramCounts":
+        return cls.from_archive(Archive(path, FORMAT))
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> "BigramCounts":
+        normalisation = Normalisation(**archive.meta["normalisation"])
+        return cls(
+            unpack_strings(archive["words"]),
+            archive["pairs"],
+            archive["counts"],
+            normalisation,
+            archive.meta["stream"],
+        )

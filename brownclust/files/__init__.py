@@ -1,0 +1,1 @@
+"""Reading text, writing atomically, and the container for stored arrays."""

@@ -1,0 +1,123 @@
+"""The container for everything that we store: JSON and arrays, versioned, checksummed and memory-mapped.
+
+Layout: MAGIC, the header's length and CRC-32, the JSON header, then each array at a multiple of 64 bytes.
+"""
+
+import json
+import mmap
+import os
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from brownclust.errors import BrownclustError
+from brownclust.files.atomic import atomic_bytes
+from brownclust.files.text import PathName
+
+MAGIC = b"\x89brownclust\0"
+_PREFIX = struct.Struct(f"<{len(MAGIC)}sQI")
+_ALIGNMENT = 64
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of stored file, and the version of it that this release writes."""
+
+    kind: str
+    version: int
+
+
+def pack_strings(strings: Sequence[str]) -> np.ndarray:
+    """Strings that hold no line feed, as one array of bytes."""
+    return np.frombuffer("\n".join([*strings, ""]).encode("utf-8", "surrogateescape"), np.uint8)
+
+
+def unpack_strings(packed: np.ndarray) -> list[str]:
+    return str(packed.data, "utf-8", "surrogateescape").split("\n")[:-1]
+
+
+def is_archive(path: PathName) -> bool:
+    """Whether `path` is a local file that starts as ours do. A pipe is never read."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as stream:
+        return stream.read(len(MAGIC)) == MAGIC
+
+
+def write_archive(
+    path: PathName, form: Format, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    """Store atomically. The same content gives the same bytes."""
+    contents = [np.ascontiguousarray(array).reshape(-1).view(np.uint8) for array in arrays.values()]
+    entries, size = {}, 0
+    for (name, array), content in zip(arrays.items(), contents, strict=True):
+        entries[name] = {
+            "dtype": array.dtype.str,
+            "shape": array.shape,
+            "at": size,
+            "crc": zlib.crc32(content.data),
+        }
+        size += content.size + -content.size % _ALIGNMENT
+    header = json.dumps(
+        {"kind": form.kind, "version": form.version, "meta": meta, "arrays": entries, "size": size}
+    ).encode()
+    header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
+    with atomic_bytes(path) as stream:
+        stream.write(_PREFIX.pack(MAGIC, len(header), zlib.crc32(header)) + header)
+        for content in contents:
+            stream.write(content.data)
+            stream.write(bytes(-content.size % _ALIGNMENT))
+
+
+class Archive:
+    """A stored file, opened by memory map. `archive[name]` is a read-only array, checked as it is fetched."""
+
+    def __init__(self, path: PathName, form: Format) -> None:
+        self.path = os.fspath(path)
+        try:
+            with open(path, "rb") as stream:
+                if stream.read(len(MAGIC)) != MAGIC:
+                    raise BrownclustError(f"{path}: not a brownclust {form.kind} file; check the path")
+                data = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        except OSError as error:
+            raise BrownclustError(f"{path}: cannot be opened ({error.strerror}); check the path") from None
+        if data.size < _PREFIX.size:
+            raise self.damaged("its header is cut short")
+        _, length, crc = _PREFIX.unpack_from(data.data)
+        text = data[_PREFIX.size : min(_PREFIX.size + length, data.size)].data
+        if zlib.crc32(text) != crc or not length:
+            raise self.damaged("its header fails its checksum")
+        header = json.loads(bytes(text))
+        if header["kind"] != form.kind:
+            raise BrownclustError(f"{path}: a {header['kind']} file, not a {form.kind} file; check the path")
+        if header["version"] > form.version:
+            raise BrownclustError(
+                f"{path}: {form.kind} format {header['version']} is newer than this release's "
+                f"{form.version}; upgrade brownclust"
+            )
+        self._body = data[_PREFIX.size + length :]
+        if self._body.size != header["size"]:
+            raise self.damaged(f"it has {data.size:,} of {_PREFIX.size + length + header['size']:,} bytes")
+        self._entries: dict[str, Any] = header["arrays"]
+        self.meta: dict[str, Any] = header["meta"]
+
+    def damaged(self, how: str) -> BrownclustError:
+        return BrownclustError(f"{self.path}: damaged ({how}); copy it again or make it anew")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def unchecked(self, name: str) -> np.ndarray:
+        """An array without reading it through. Only for code that stays in bounds whatever it holds."""
+        entry = self._entries[name]
+        return np.ndarray(entry["shape"], entry["dtype"], self._body, entry["at"])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        array = self.unchecked(name)
+        if zlib.crc32(array.reshape(-1).view(np.uint8).data) != self._entries[name]["crc"]:
+            raise self.damaged(f"its array {name} fails its checksum")
+        return array

@@ -1,0 +1,1 @@
+"""The brownclust command line."""

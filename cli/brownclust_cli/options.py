@@ -1,0 +1,106 @@
+"""Options that several commands share, so that one idea has one name everywhere."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brownclust.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from brownclust.clustering.clusters import Clusters
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])I?B?", text.upper())):
+        raise click.BadParameter("give a size such as 500M or 8G.")
+    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2])))
+
+
+corpus = click.argument("corpus", nargs=-1, required=True)
+clusters = click.argument("clusters_path", metavar="CLUSTERS")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress or summary.")
+threads = click.option("--threads", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
+seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
+output_file = click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+output_folder = click.option("-o", "--output", metavar="DIR", required=True, help="Folder for the result.")
+stream = click.option("--stream", is_flag=True, help="Take line ends for spaces, as wcluster does.")
+cut = click.option("-c", "--classes", type=int, help="Cut the tree at this many classes.")
+recount = click.option(
+    "--corpus", multiple=True, metavar="TEXT", help="Text or counts to recount from, for a bare class file."
+)
+encoding = together(
+    click.option("--encoding", default="utf-8", help="A Python codec name. A byte-order mark overrides it."),
+    click.option(
+        "--encoding-errors",
+        type=click.Choice(["strict", "replace"]),
+        default="strict",
+        help="Stop at undecodable bytes, or read them as U+FFFD.",
+    ),
+)
+decoding = together(
+    encoding,
+    click.option("--json-field", metavar="NAME", help="Read JSON Lines, taking text from this field."),
+)
+normalising = together(
+    click.option("--lowercase", is_flag=True, help="Fold case."),
+    click.option("--fold-digits", is_flag=True, help="Write every digit as 0."),
+    click.option("--tokenize", is_flag=True, help="Split punctuation off raw text."),
+    click.option("--chars", is_flag=True, help="Take each character as a token."),
+)
+counting = together(
+    threads,
+    click.option(
+        "--memory",
+        metavar="SIZE",
+        callback=_size,
+        help="Spill counts to the temporary folder past this, such as 8G.  [default: half of memory]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Count files on this Dask scheduler's workers."),
+)
+
+
+def load_clusters(
+    path: str,
+    corpus: tuple[str, ...] = (),
+    classes: int | None = None,
+    progress: Progress = silent,
+    **reading: Any,
+) -> "Clusters":
+    """CLUSTERS, after any `--corpus` recount and any `-c` cut."""
+    from brownclust.clustering.clusters import Clusters
+
+    loaded = Clusters.load(path)
+    if corpus:
+        loaded = loaded.recount(corpus, progress=progress, **reading)
+    return loaded if classes is None else loaded.cut(classes)
+
+
+def guard_output(output: str | None, inputs: Iterable[str | None]) -> None:
+    """Before any work: refuse an `-o` file that cannot be written, or that is among the inputs' files."""
+    from brownclust.files.atomic import check_output
+
+    if output is not None:
+        names = [name for name in inputs if name is not None]
+        inside = (
+            os.path.join(root, file) for name in names for root, _, files in os.walk(name) for file in files
+        )
+        check_output(output, [*names, *inside] if os.path.exists(output) else [])
