@@ -1,0 +1,1 @@
+"""Linear-chain CRFs: trained by CRFsuite, and decoded in NumPy."""

@@ -1,0 +1,68 @@
+"""From words to numbered attributes, a whole batch at a time.
+
+A view is one way of describing a word, such as its suffix or a prefix of its path. A template names views at
+offsets from the token, and an attribute is a template with its values. Each word type is described once.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+
+Template = tuple[tuple[str, int], ...]
+Describe = Callable[[list[str]], Mapping[str, Sequence[str]]]
+"""Gives, for each view, the value of each word."""
+Values = dict[str, dict[str, int]]
+"""For each view, its values in training, numbered from FIRST_VALUE."""
+UNSEEN, EDGE, FIRST_VALUE = 0, 1, 2
+
+
+def number_values(values: Sequence[str]) -> dict[str, int]:
+    distinct = dict.fromkeys(values)
+    return dict(zip(distinct, range(FIRST_VALUE, FIRST_VALUE + len(distinct)), strict=True))
+
+
+class Batch:
+    """Sentences as word types. Type 0 stands for the places beyond a sentence's ends."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]], reach: int) -> None:
+        tokens = list(chain.from_iterable(sentences))
+        self.types = list(dict.fromkeys(tokens))
+        self.lengths = np.fromiter(map(len, sentences), np.intp)
+        numbers = dict(zip(self.types, range(1, len(self.types) + 1), strict=True))
+        self._places = np.arange(len(tokens)) + reach * np.repeat(np.arange(len(sentences)) + 1, self.lengths)
+        self._padded = np.zeros(len(tokens) + reach * (len(sentences) + 1), np.int32)
+        self._padded[self._places] = np.fromiter(map(numbers.__getitem__, tokens), np.int32)
+
+    def at(self, offset: int) -> np.ndarray:
+        """(tokens,): the type of the word this far from each token."""
+        return self._padded[self._places + offset]
+
+
+@dataclass(frozen=True)
+class Described:
+    """A batch with the number of each type's value in each view."""
+
+    batch: Batch
+    values: Values
+    numbers: dict[str, np.ndarray]
+
+    @classmethod
+    def of(cls, batch: Batch, views: Mapping[str, Sequence[str]], values: Values) -> "Described":
+        numbers = {
+            view: np.fromiter(chain([EDGE], map(known.get, views[view], repeat(UNSEEN))), np.int64)
+            for view, known in values.items()
+        }
+        return cls(batch, values, numbers)
+
+    def keys(self, template: Template) -> np.ndarray:
+        """(tokens,) int64: the template's values at each token, packed. Three views of two million fit."""
+        keys = np.int64(0)
+        for view, offset in template:
+            keys = keys * (len(self.values[view]) + FIRST_VALUE) + self.numbers[view][self.batch.at(offset)]
+        return np.asarray(keys)
+
+
+def reach(templates: Sequence[Template]) -> int:
+    return max(abs(offset) for template in templates for _, offset in template)

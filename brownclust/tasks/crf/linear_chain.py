@@ -1,0 +1,184 @@
+"""The CRF that the tagger and the segmenter share.
+
+CRFsuite finds the weights. They are then kept as arrays, which store safely and decode faster than it does.
+"""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+import pycrfsuite
+
+from brownclust.errors import BrownclustError
+from brownclust.files.archive import pack_strings, unpack_strings
+from brownclust.progress import Progress
+from brownclust.tasks.chain import best_labels
+from brownclust.tasks.crf.attributes import Batch, Describe, Described, Template, Values, number_values, reach
+from brownclust.tasks.protocol import Sentence, Stored
+
+MAX_LABELS = 500
+_CELLS = 1 << 22  # Tokens x labels scored at once.
+
+
+class _Trainer(pycrfsuite.Trainer):
+    """Reports each iteration, which is also where Ctrl-C is seen."""
+
+    progress: Progress
+    iterations: int
+
+    def message(self, message: str) -> None:
+        if message.startswith("***** Iteration #"):
+            self.progress("Training the CRF", int(message.split("#")[1].split()[0]), self.iterations)
+
+
+def _fit(
+    attributes: np.ndarray,
+    labels: np.ndarray,
+    lengths: np.ndarray,
+    parameters: dict[str, float],
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The attributes that kept any weight, their weights by label, and the transitions.
+
+    CRFsuite is given numbers for names, so that no word can upset its formats.
+    """
+    trainer = _Trainer("lbfgs", parameters | {"feature.possible_transitions": True})
+    trainer.progress, trainer.iterations = progress, int(parameters["max_iterations"])
+    names = np.array([b"%d" % number for number in range(attributes.max() + 1)], object)
+    for done, (start, end) in enumerate(pairwise([0, *np.cumsum(lengths).tolist()])):
+        trainer.append(names[attributes[start:end]].tolist(), list(map(str, labels[start:end].tolist())))
+        progress("Reading features", done, lengths.size)
+    with tempfile.TemporaryDirectory() as folder:
+        trainer.train(path := os.path.join(folder, "model"))
+        trainer.clear()
+        tagger = pycrfsuite.Tagger()
+        with tagger.open(path):
+            learned = tagger.info()
+    count = labels.max() + 1
+    pairs = np.array(list(learned.state_features), np.int64).reshape(-1, 2)
+    used, rows = np.unique(pairs[:, 0], return_inverse=True)
+    weights, transitions = np.zeros((used.size, count), np.float32), np.zeros((count, count), np.float32)
+    weights[rows, pairs[:, 1]] = list(learned.state_features.values())
+    for (before, after), weight in learned.transitions.items():
+        transitions[int(before), int(after)] = weight
+    return used, weights, transitions
+
+
+@dataclass(frozen=True)
+class LinearChain:
+    labels: list[str]
+    templates: list[Template]
+    values: Values
+    keys: np.ndarray
+    """(attributes,) int64: packed values, template after template, sorted within each."""
+    starts: np.ndarray
+    """(templates + 1,): where each template's keys start."""
+    weights: np.ndarray
+    """(attributes + 1, labels) float32. The last row, of zeros, is for attributes not in `keys`."""
+    transitions: np.ndarray
+    """(labels, labels) float32."""
+
+    @classmethod
+    def train(
+        cls,
+        sentences: Sequence[Sentence],
+        describe: Describe,
+        templates: list[Template],
+        parameters: dict[str, float],
+        progress: Progress,
+    ) -> "LinearChain":
+        """`parameters` are CRFsuite's, for L-BFGS."""
+        names = sorted({tag for sentence in sentences for tag in sentence.tags})
+        if len(names) > MAX_LABELS:
+            raise BrownclustError(
+                f"the training set has {len(names):,} different tags and the CRF takes {MAX_LABELS}; "
+                "choose coarser ones with --column"
+            )
+        numbers = {name: number for number, name in enumerate(names)}
+        labels = np.array([numbers[tag] for sentence in sentences for tag in sentence.tags])
+        batch = Batch([sentence.words for sentence in sentences], reach(templates))
+        views = describe(batch.types)
+        values = {view: number_values(views[view]) for template in templates for view, _ in template}
+        described = Described.of(batch, views, values)
+        attributes, keys, starts = np.empty((labels.size, len(templates)), np.int32), [], [0]
+        for column, template in enumerate(templates):
+            distinct, places = np.unique(described.keys(template), return_inverse=True)
+            attributes[:, column] = starts[-1] + places
+            keys.append(distinct)
+            starts.append(starts[-1] + distinct.size)
+        used, weights, transitions = _fit(attributes, labels, batch.lengths, parameters, progress)
+        weights = np.vstack([weights, np.zeros(len(names), np.float32)])
+        return cls(
+            names,
+            templates,
+            values,
+            np.concatenate(keys)[used],
+            used.searchsorted(starts),
+            weights,
+            transitions,
+        )
+
+    def _weights(self, template: int, keys: np.ndarray) -> np.ndarray:
+        start, end = self.starts[template : template + 2]
+        known = np.append(self.keys[start:end], -1)
+        places = known[:-1].searchsorted(keys)
+        return self.weights.take(np.where(known[places] == keys, start + places, -1), axis=0)
+
+    def scores(self, batch: Batch, describe: Describe) -> np.ndarray:
+        """(tokens, labels). Templates of one view are summed for each type first, not for each token."""
+        described = Described.of(batch, describe(batch.types), self.values)
+        scores = np.zeros((batch.lengths.sum(), len(self.labels)), np.float32)
+        by_offset: dict[int, np.ndarray] = defaultdict(
+            lambda: np.zeros((len(batch.types) + 1, len(self.labels)), np.float32)
+        )
+        for number, template in enumerate(self.templates):
+            if len(template) == 1:
+                view, offset = template[0]
+                by_offset[offset] += self._weights(number, described.numbers[view])
+            else:
+                scores += self._weights(number, described.keys(template))
+        for offset, table in by_offset.items():
+            scores += table.take(batch.at(offset), axis=0)
+        return scores
+
+    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[Batch]:
+        parts = np.cumsum([len(sentence.words) for sentence in sentences]) * len(self.labels) // _CELLS
+        for start, end in pairwise([*np.flatnonzero(np.diff(parts, prepend=-1)), len(sentences)]):
+            yield Batch([sentence.words for sentence in sentences[start:end]], reach(self.templates))
+
+    def predict(self, sentences: Sequence[Sentence], describe: Describe) -> list[Sentence]:
+        names, tags = np.array(self.labels, object), []
+        for batch in self._batches(sentences):
+            tags += names[best_labels(self.scores(batch, describe), batch.lengths, self.transitions)].tolist()
+        rest = iter(tags)
+        return [Sentence(sentence.words, list(islice(rest, len(sentence.words)))) for sentence in sentences]
+
+    def store(self) -> Stored:
+        cells = np.flatnonzero(self.weights)
+        arrays = {"keys": self.keys, "starts": self.starts, "transitions": self.transitions}
+        arrays |= {"cells": cells, "weights": self.weights.ravel()[cells]}
+        arrays |= {f"values/{view}": pack_strings(list(known)) for view, known in self.values.items()}
+        return Stored(
+            {"labels": self.labels, "templates": self.templates, "views": list(self.values)}, arrays
+        )
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "LinearChain":
+        meta, arrays = stored.meta, stored.arrays
+        weights = np.zeros((arrays["keys"].size + 1, len(meta["labels"])), np.float32)
+        weights.ravel()[arrays["cells"]] = arrays["weights"]
+        templates = [tuple(map(tuple, template)) for template in meta["templates"]]
+        values = {view: number_values(unpack_strings(arrays[f"values/{view}"])) for view in meta["views"]}
+        return cls(
+            meta["labels"],
+            templates,
+            values,
+            arrays["keys"],
+            arrays["starts"],
+            weights,
+            arrays["transitions"],
+        )

@@ -1,0 +1,78 @@
+"""A CRF for parts of speech, entities and slots."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from brownclust.clustering.clusters import Clusters
+from brownclust.features import PathFeatures
+from brownclust.tasks.crf.attributes import Template
+from brownclust.tasks.crf.linear_chain import LinearChain
+from brownclust.tasks.protocol import Model, Sentence, Stored, Training
+from brownclust.tasks.settings import setting
+
+_AFFIXES = (1, 2, 3, 4)
+_RUN = re.compile(r"(.)\1+")
+
+
+def _shape(word: str) -> str:
+    kinds = (
+        "A" if sign.isupper() else "a" if sign.isalpha() else "0" if sign.isdigit() else sign for sign in word
+    )
+    return _RUN.sub(r"\1\1", "".join(kinds))
+
+
+class _Views:
+    def __init__(self, clusters: Clusters | None) -> None:
+        self.paths = None if clusters is None else PathFeatures(clusters)
+
+    def __call__(self, words: list[str]) -> dict[str, Sequence[str]]:
+        lower = [word.lower() for word in words]
+        views: dict[str, Sequence[str]] = {
+            "bias": [""] * len(words),
+            "lower": lower,
+            "shape": [*map(_shape, words)],
+        }
+        for size in _AFFIXES:
+            views[f"prefix{size}"] = [word[:size] for word in lower]
+            views[f"suffix{size}"] = [word[-size:] for word in lower]
+        if self.paths is not None:
+            views |= zip(self.paths.names, zip(*map(self.paths.values, words), strict=True), strict=True)
+        return views
+
+    def templates(self) -> list[Template]:
+        own = ["bias", *(f"{end}{size}" for end in ("prefix", "suffix") for size in _AFFIXES)]
+        around = ["lower", "shape", *(self.paths.names if self.paths else [])]
+        singles = [(view, 0) for view in own] + [(view, offset) for view in around for offset in range(-2, 3)]
+        return [(single,) for single in singles] + [(("lower", at), ("lower", at + 1)) for at in (-1, 0)]
+
+
+class CrfTagger(Model):
+    @dataclass(frozen=True)
+    class Settings:
+        l1: float = setting(0.05, "The L1 penalty, which makes the model small.", least=0)
+        l2: float = setting(0.1, "The L2 penalty.", least=0)
+        iterations: int = setting(100, "The most steps of L-BFGS.", least=1, most=100_000)
+
+    def __init__(self, chain: LinearChain, views: _Views) -> None:
+        self._chain, self._views = chain, views
+
+    @classmethod
+    def train(cls, training: Training, settings: Settings) -> Self:
+        views = _Views(training.clusters)
+        parameters = {"c1": settings.l1, "c2": settings.l2, "max_iterations": settings.iterations}
+        return cls(
+            LinearChain.train(training.sentences, views, views.templates(), parameters, training.progress),
+            views,
+        )
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        return self._chain.predict(sentences, self._views)
+
+    def store(self) -> Stored:
+        return self._chain.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+        return cls(LinearChain.restore(stored), _Views(clusters))

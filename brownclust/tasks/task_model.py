@@ -1,0 +1,271 @@
+"""A trained model with its task and its clusters: training, running, scoring and storing it."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from brownclust.clustering.clusters import Clusters
+from brownclust.clustering.storage import from_stored, to_stored
+from brownclust.errors import BrownclustError, at_least
+from brownclust.features import PathFeatures
+from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
+from brownclust.files.atomic import check_output
+from brownclust.files.text import PathName, display_name
+from brownclust.machine import thread_count
+from brownclust.progress import Progress, silent
+from brownclust.tasks.kinds import TASKS, Tagging, Task
+from brownclust.tasks.metrics import Scores
+from brownclust.tasks.protocol import Model, Sentence, Stored, Training
+from brownclust.tasks.registry import model_class, model_name
+from brownclust.tasks.settings import make_settings
+
+FORMAT = Format("task model", 1)
+Labelled = PathName | Iterable[Sentence]
+"""A gold file, or its sentences. To segment, give each sentence's words alone."""
+_BATCH_CHARACTERS = 500_000
+_log = logging.getLogger("brownclust")
+
+
+def read_gold(kind: Task, data: Labelled, encoding: str = "utf-8", errors: str = "strict") -> list[Sentence]:
+    """All of a labelled set, checked, in the form that models take."""
+    if isinstance(data, str | os.PathLike):
+        name, sentences = f"{display_name(data)}, line 1", list(kind.gold(data, encoding, errors))
+    else:
+        name, sentences = "the data", []
+        for number, sentence in enumerate(data, 1):
+            try:
+                if not all(word and "\n" not in word for word in [*sentence.words, *sentence.tags]):
+                    raise BrownclustError("a word or tag is empty or holds a line end; mend it")
+                sentences.append(kind.from_user(sentence))
+            except BrownclustError as error:
+                raise BrownclustError(f"sentence {number}: {error}") from None
+    if not (sentences := [sentence for sentence in sentences if sentence.words]):
+        raise BrownclustError(f"{name}: there are no sentences; give labelled ones")
+    return sentences
+
+
+def _batches(inputs: Iterable[tuple[Sentence, Any]]) -> Iterator[list[tuple[Sentence, Any]]]:
+    batch, size = [], 0
+    for item in inputs:
+        batch.append(item)
+        size += 1 + len("".join(item[0].words)) + len(item[0].words)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TaskModel:
+    """What `train` and `load` return."""
+
+    task: str
+    name: str
+    """Which of the task's models this is."""
+    kind: Task
+    model: Model
+    clusters: Clusters | None
+    vocabulary: list[str]
+    """The training set's words, for the figures on unknown ones."""
+
+    def _answers(self, questions: Sequence[Sentence]) -> list[Sentence]:
+        filled = [question for question in questions if question.words]
+        answers = iter(self.model.predict(filled) if filled else [])
+        return [next(answers) if question.words else question for question in questions]
+
+    def _check_gold_tags(self, gold_tags: bool) -> None:
+        if gold_tags and self.task != "parse":
+            raise BrownclustError(
+                f"--gold-tags is for parsers, and this is a {self.task} model; leave it out"
+            )
+
+    def predict(self, sentences: Iterable[str | Sequence[str]]) -> list[Sentence]:
+        """Annotate sentences, each a string or a list of tokens. Tokens to segment are joined first."""
+        if isinstance(sentences, str):
+            raise BrownclustError("predict takes several sentences; put this one in a list")
+        tokens = (sentence.split() if isinstance(sentence, str) else sentence for sentence in sentences)
+        questions = [self.kind.question(words) if any(words) else Sentence([]) for words in tokens]
+        return [self.kind.to_user(answer) for answer in self._answers(questions)]
+
+    def run(
+        self,
+        path: PathName,
+        gold_tags: bool = False,
+        encoding: str = "utf-8",
+        encoding_errors: str = "strict",
+        progress: Progress = silent,
+    ) -> Iterator[str]:
+        """Annotate a file, yielding blocks of output. With `gold_tags` a parser takes the file's own UPOS."""
+        self._check_gold_tags(gold_tags)
+        done = 0
+        for batch in _batches(self.kind.inputs(path, encoding, encoding_errors)):
+            for question, source in batch:
+                if gold_tags and not question.tags:
+                    raise BrownclustError(f"{source.where()}: no UPOS tags; leave out --gold-tags")
+            answers = self._answers([each if gold_tags else Sentence(each.words) for each, _ in batch])
+            yield "".join(map(self.kind.text, answers, [source for _, source in batch]))
+            progress("Sentences", done := done + len(batch), None)
+
+    def scores(
+        self, gold: Sequence[Sentence], gold_tags: bool = False, progress: Progress = silent
+    ) -> Scores:
+        """The result on sentences from `read_gold`, with the evidence for a significance test."""
+        self._check_gold_tags(gold_tags)
+        questions = (
+            Sentence(each.words, each.tags) if gold_tags else self.kind.question(each.words) for each in gold
+        )
+        predicted: list[Sentence] = []
+        for batch in _batches((question, None) for question in questions):
+            predicted += self._answers([question for question, _ in batch])
+            progress("Scoring", len(predicted), len(gold))
+        return self.kind.score(gold, predicted, set(self.vocabulary))
+
+    def evaluate(
+        self,
+        test: Labelled,
+        gold_tags: bool = False,
+        encoding: str = "utf-8",
+        encoding_errors: str = "strict",
+        progress: Progress = silent,
+    ) -> dict[str, Any]:
+        """The task's figures on a labelled set, in percent."""
+        gold = read_gold(self.kind, test, encoding, encoding_errors)
+        return self.scores(gold, gold_tags, progress).figures | {"sentences": len(gold)}
+
+    def save(self, path: PathName) -> None:
+        """Write one self-contained file."""
+        meta = {"task": self.task, "name": self.name, "kind": vars(self.kind)}
+        stored = Stored(meta, {"vocabulary": pack_strings(self.vocabulary)})
+        stored = stored.including("model", self.model.store())
+        if self.clusters is not None:
+            stored = stored.including("clusters", Stored(*to_stored(self.clusters)))
+        write_archive(path, FORMAT, stored.meta | {"arrays": list(stored.arrays)}, stored.arrays)
+
+    @classmethod
+    def load(cls, path: PathName) -> "TaskModel":
+        """Open a file written by `save`."""
+        archive = Archive(path, FORMAT)
+        meta = archive.meta
+        stored = Stored(meta, {name: archive[name] for name in meta["arrays"]})
+        clusters = from_stored(archive, meta["clusters"], "clusters/") if "clusters" in meta else None
+        model = model_class(meta["task"], meta["name"]).restore(stored.part("model"), clusters)
+        vocabulary = unpack_strings(stored.arrays["vocabulary"])
+        return cls(
+            meta["task"], meta["name"], TASKS[meta["task"]](**meta["kind"]), model, clusters, vocabulary
+        )
+
+    def __repr__(self) -> str:
+        return f"<TaskModel: {self.task}, {self.name}, clusters: {self.clusters}>"
+
+
+load = TaskModel.load
+
+
+class Trainer:
+    """One task, model and settings, with its data read once, for any number of trainings."""
+
+    def __init__(
+        self,
+        task: str,
+        train: Labelled,
+        dev: Labelled | None = None,
+        *,
+        model: str | None = None,
+        column: str | int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+        encoding_errors: str = "strict",
+        progress: Progress = silent,
+        **settings: Any,
+    ) -> None:
+        self.task, self.name = task, model_name(task, model)
+        self._class = model_class(task, model)
+        self._settings = make_settings(self._class.Settings, settings)
+        at_least("--seed", seed, 0)
+        if column is not None and task != "tag":
+            raise BrownclustError(f"--column is for tag, not {task}; leave it out")
+        self.kind = TASKS[task]() if column is None else Tagging(str(column))
+        self._decoding = encoding, encoding_errors
+        self.training = Training(
+            self.read(train),
+            [] if dev is None else self.read(dev),
+            seed=seed,
+            threads=thread_count(threads),
+            progress=progress,
+            score=self._main_figure,
+        )
+
+    def read(self, data: Labelled) -> list[Sentence]:
+        return read_gold(self.kind, data, *self._decoding)
+
+    def _main_figure(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> float:
+        scores = self.kind.score(gold, predicted)
+        return scores.figures[scores.main]
+
+    def _report_coverage(self, clusters: Clusters, sentences: Sequence[Sentence]) -> None:
+        words: Iterable[str] = [word for sentence in sentences for word in sentence.words]
+        if self.task == "morph" and clusters.normalisation.chars:
+            words = "".join(words)
+        coverage = PathFeatures(clusters).coverage(words)
+        if coverage.percent >= 50:
+            _log.info("%s: %s.", clusters.source, coverage)
+        else:
+            advice = "with --chars" if self.task == "segment" else "text like the task's"
+            _log.warning("%s: only %s; cluster %s.", clusters.source, coverage, advice)
+
+    def fit(
+        self, clusters: Clusters | None, size: int | None = None, output: PathName | None = None
+    ) -> TaskModel:
+        """Train on the first `size` sentences. `output` gets each best model so far, and then the last."""
+        sentences = self.training.sentences[:size]
+        vocabulary = sorted({word for sentence in sentences for word in self.kind.to_user(sentence).words})
+        if clusters is not None:
+            self._report_coverage(clusters, sentences)
+        kept = False
+
+        def keep(model: Model) -> TaskModel:
+            nonlocal kept
+            result = TaskModel(self.task, self.name, self.kind, model, clusters, vocabulary)
+            if output is not None:
+                result.save(output)
+                kept = True
+            return result
+
+        try:
+            training = replace(self.training, sentences=sentences, clusters=clusters, keep=keep)
+            return keep(self._class.train(training, self._settings))
+        except KeyboardInterrupt:
+            if kept:
+                _log.warning("%s holds the best model so far.", output)
+            raise
+
+
+def as_clusters(clusters: Clusters | PathName) -> Clusters:
+    return clusters if isinstance(clusters, Clusters) else Clusters.load(clusters)
+
+
+def train(
+    task: str,
+    train: Labelled,
+    dev: Labelled | None = None,
+    *,
+    clusters: Clusters | PathName | None = None,
+    sentences: int | None = None,
+    output: PathName | None = None,
+    **options: Any,
+) -> TaskModel:
+    """Train a model to `tag`, `segment`, `morph` or `parse`, on the first `sentences` or on all.
+
+    `options` are the keywords of `Trainer` and the model's own settings. With `output` the model is stored
+    there, and an interrupted training leaves its best model so far.
+    """
+    if sentences is not None:
+        at_least("--sentences", sentences, 1)
+    if output is not None:
+        check_output(output, [path for path in (train, dev, clusters) if isinstance(path, str | os.PathLike)])
+    loaded = None if clusters is None else as_clusters(clusters)
+    return Trainer(task, train, dev, **options).fit(loaded, sentences, output)
