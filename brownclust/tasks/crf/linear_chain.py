@@ -19,9 +19,24 @@ from brownclust.progress import Progress
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf.attributes import Batch, Describe, Described, Template, Values, number_values, reach
 from brownclust.tasks.protocol import Sentence, Stored
+from brownclust.tasks.settings import setting
 
 MAX_LABELS = 500
 _CELLS = 1 << 22  # Tokens x labels scored at once.
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The settings that CRFsuite takes."""
+
+    algorithm: str = setting(
+        "lbfgs",
+        "L-BFGS, or passive-aggressive updates, which need only some 10 iterations.",
+        choices=("lbfgs", "pa"),
+    )
+    iterations: int = setting(100, "The most passes over the data.", least=1, most=100_000)
+    l1: float = setting(0.05, "The L1 penalty of L-BFGS, which makes the model small.", least=0)
+    l2: float = setting(0.1, "The L2 penalty of L-BFGS.", least=0)
 
 
 class _Trainer(pycrfsuite.Trainer):
@@ -36,18 +51,16 @@ class _Trainer(pycrfsuite.Trainer):
 
 
 def _fit(
-    attributes: np.ndarray,
-    labels: np.ndarray,
-    lengths: np.ndarray,
-    parameters: dict[str, float],
-    progress: Progress,
+    attributes: np.ndarray, labels: np.ndarray, lengths: np.ndarray, fitting: Fitting, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The attributes that kept any weight, their weights by label, and the transitions.
 
     CRFsuite is given numbers for names, so that no word can upset its formats.
     """
-    trainer = _Trainer("lbfgs", parameters | {"feature.possible_transitions": True})
-    trainer.progress, trainer.iterations = progress, int(parameters["max_iterations"])
+    parameters = {"max_iterations": fitting.iterations, "feature.possible_transitions": True}
+    penalties = {"c1": fitting.l1, "c2": fitting.l2} if fitting.algorithm == "lbfgs" else {}
+    trainer = _Trainer(fitting.algorithm, parameters | penalties)
+    trainer.progress, trainer.iterations = progress, fitting.iterations
     names = np.array([b"%d" % number for number in range(attributes.max() + 1)], object)
     for done, (start, end) in enumerate(pairwise([0, *np.cumsum(lengths).tolist()])):
         trainer.append(names[attributes[start:end]].tolist(), list(map(str, labels[start:end].tolist())))
@@ -88,10 +101,9 @@ class LinearChain:
         sentences: Sequence[Sentence],
         describe: Describe,
         templates: list[Template],
-        parameters: dict[str, float],
+        fitting: Fitting,
         progress: Progress,
     ) -> "LinearChain":
-        """`parameters` are CRFsuite's, for L-BFGS."""
         names = sorted({tag for sentence in sentences for tag in sentence.tags})
         if len(names) > MAX_LABELS:
             raise BrownclustError(
@@ -110,7 +122,7 @@ class LinearChain:
             attributes[:, column] = starts[-1] + places
             keys.append(distinct)
             starts.append(starts[-1] + distinct.size)
-        used, weights, transitions = _fit(attributes, labels, batch.lengths, parameters, progress)
+        used, weights, transitions = _fit(attributes, labels, batch.lengths, fitting, progress)
         weights = np.vstack([weights, np.zeros(len(names), np.float32)])
         return cls(
             names,

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 from brownclust.clustering.clusters import Clusters
 from brownclust.features import PathFeatures
 from brownclust.tasks.crf.attributes import Template
-from brownclust.tasks.crf.linear_chain import LinearChain
+from brownclust.tasks.crf.linear_chain import Fitting, LinearChain
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training
-from brownclust.tasks.settings import setting
 
 _AFFIXES = (1, 2, 3, 4)
 _RUN = re.compile(r"(.)\1+")
@@ -49,21 +47,16 @@ class _Views:
 
 
 class CrfTagger(Model):
-    @dataclass(frozen=True)
-    class Settings:
-        l1: float = setting(0.05, "The L1 penalty, which makes the model small.", least=0)
-        l2: float = setting(0.1, "The L2 penalty.", least=0)
-        iterations: int = setting(100, "The most steps of L-BFGS.", least=1, most=100_000)
+    Settings = Fitting
 
     def __init__(self, chain: LinearChain, views: _Views) -> None:
         self._chain, self._views = chain, views
 
     @classmethod
-    def train(cls, training: Training, settings: Settings) -> Self:
+    def train(cls, training: Training, settings: Fitting) -> Self:
         views = _Views(training.clusters)
-        parameters = {"c1": settings.l1, "c2": settings.l2, "max_iterations": settings.iterations}
         return cls(
-            LinearChain.train(training.sentences, views, views.templates(), parameters, training.progress),
+            LinearChain.train(training.sentences, views, views.templates(), settings, training.progress),
             views,
         )
 
