@@ -3,6 +3,7 @@
 CRFsuite finds the weights. They are then kept as arrays, which store safely and decode faster than it does.
 """
 
+import ctypes
 import os
 import tempfile
 from collections import defaultdict
@@ -18,7 +19,7 @@ from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.progress import Progress
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf.attributes import Batch, Describe, Described, Template, Values, number_values, reach
-from brownclust.tasks.protocol import Sentence, Stored
+from brownclust.tasks.protocol import Sentence, Stored, Training
 from brownclust.tasks.settings import setting
 
 MAX_LABELS = 500
@@ -51,7 +52,7 @@ class _Trainer(pycrfsuite.Trainer):
 
 
 def _fit(
-    attributes: np.ndarray, labels: np.ndarray, lengths: np.ndarray, fitting: Fitting, progress: Progress
+    attributes: np.ndarray, labels: np.ndarray, lengths: np.ndarray, fitting: Fitting, training: Training
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The attributes that kept any weight, their weights by label, and the transitions.
 
@@ -60,11 +61,13 @@ def _fit(
     parameters = {"max_iterations": fitting.iterations, "feature.possible_transitions": True}
     penalties = {"c1": fitting.l1, "c2": fitting.l2} if fitting.algorithm == "lbfgs" else {}
     trainer = _Trainer(fitting.algorithm, parameters | penalties)
-    trainer.progress, trainer.iterations = progress, fitting.iterations
+    trainer.progress, trainer.iterations = training.progress, fitting.iterations
     names = np.array([b"%d" % number for number in range(attributes.max() + 1)], object)
     for done, (start, end) in enumerate(pairwise([0, *np.cumsum(lengths).tolist()])):
         trainer.append(names[attributes[start:end]].tolist(), list(map(str, labels[start:end].tolist())))
-        progress("Reading features", done, lengths.size)
+        training.progress("Reading features", done, lengths.size)
+    # CRFsuite shuffles with the C library's generator, and has no seed of its own.
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(training.seed % 2**31 + 1)
     with tempfile.TemporaryDirectory() as folder:
         trainer.train(path := os.path.join(folder, "model"))
         trainer.clear()
@@ -98,12 +101,12 @@ class LinearChain:
     @classmethod
     def train(
         cls,
-        sentences: Sequence[Sentence],
+        training: Training,
         describe: Describe,
         templates: list[Template],
         fitting: Fitting,
-        progress: Progress,
     ) -> "LinearChain":
+        sentences = training.sentences
         names = sorted({tag for sentence in sentences for tag in sentence.tags})
         if len(names) > MAX_LABELS:
             raise BrownclustError(
@@ -122,7 +125,7 @@ class LinearChain:
             attributes[:, column] = starts[-1] + places
             keys.append(distinct)
             starts.append(starts[-1] + distinct.size)
-        used, weights, transitions = _fit(attributes, labels, batch.lengths, fitting, progress)
+        used, weights, transitions = _fit(attributes, labels, batch.lengths, fitting, training)
         weights = np.vstack([weights, np.zeros(len(names), np.float32)])
         return cls(
             names,

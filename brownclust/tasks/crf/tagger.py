@@ -56,7 +56,7 @@ class CrfTagger(Model):
     def train(cls, training: Training, settings: Fitting) -> Self:
         views = _Views(training.clusters)
         return cls(
-            LinearChain.train(training.sentences, views, views.templates(), settings, training.progress),
+            LinearChain.train(training, views, views.templates(), settings),
             views,
         )
 
