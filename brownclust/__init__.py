@@ -15,6 +15,7 @@ _HOMES = {
     "BigramCounts": "corpus.counts",
     "Clusters": "clustering.clusters",
     "LanguageModel": "lm.model",
+    "cluster": "clustering.pipeline",
     "count": "corpus.counting",
 }
 __all__ = ["BrownclustError"]

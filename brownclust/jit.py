@@ -19,6 +19,11 @@ def kernel(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
+def lean(function: Function, **options: Any) -> Function:
+    """A kernel that allocates nothing. Without reference counts, passing tuples of arrays costs nothing."""
+    return kernel(function, _nrt=False, **options)
+
+
 def inline(function: Function) -> Function:
     """A step that only kernels call. It is compiled into them, and has no entry from Python."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -1,10 +1,10 @@
 """Word classes and their tree: the value that everything downstream takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import Corpus, Normalisation
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
+
+if TYPE_CHECKING:
+    from brownclust.clustering.neighbours import Neighbours
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +104,36 @@ class Clusters:
         place = self.find(word)
         return None if place is None else self.paths[place]
 
+    def labels_of(self, words: Sequence[str], normalisation: Normalisation) -> np.ndarray:
+        """The class of each of these words, or −1. They are already normalised, in the way given."""
+        index = self.index
+        if normalisation != self.normalisation:  # Of the words that now coincide, the most frequent counts.
+            index = {normalisation.word(word): place for word, place in reversed(index.items())}
+        return np.append(self.labels, np.int32(-1))[[index.get(word, -1) for word in words]]
+
+    def similar(self, word: str, top: int = 10) -> list[tuple[str, float]]:
+        """The words whose contexts are most like this word's, with scores from 0 to 1."""
+        at_least("--top", top, 1)
+        place = self.find(word)
+        if place is None:
+            raise BrownclustError(f"{word!r} is not in {self.source}; {self._spelling_hint(word)}")
+        return [(self.words[other], score) for other, score in self._neighbours.nearest(place, top)]
+
+    def _spelling_hint(self, word: str) -> str:
+        from difflib import get_close_matches
+
+        folded = {known.casefold(): known for known in reversed(self.words[:300_000])}
+        near = [folded[match] for match in get_close_matches(word.casefold(), folded, 5, 0.7)]
+        return f"near spellings: {', '.join(map(repr, near))}" if near else "no spelling is near it"
+
+    @cached_property
+    def _neighbours(self) -> "Neighbours":
+        bigrams = self.bigrams
+        from brownclust.clustering.graph import build_graph
+        from brownclust.clustering.neighbours import Neighbours
+
+        return Neighbours(build_graph(bigrams), self.labels)
+
     def __contains__(self, word: str) -> bool:
         return self.find(word) is not None
 
@@ -153,6 +186,18 @@ class Clusters:
         from brownclust.clustering.recount import recount
 
         return recount(self, corpus, **options)
+
+    def score(self, corpus: Corpus | BigramCounts, **options: Any) -> dict[str, Any]:
+        """The classes' `ami` on a corpus, with unknown words pooled, and the `coverage` of its tokens in percent."""
+        from brownclust.clustering.recount import score
+
+        return score(self, corpus, **options)
+
+    def assign(self, corpus: Corpus | BigramCounts, min_count: int = 1, **options: Any) -> "Clusters":
+        """These clusters plus the corpus's unseen words. No old path changes; counts are those of both corpora."""
+        from brownclust.clustering.assign import assign
+
+        return assign(self, corpus, min_count, **options)
 
     def __repr__(self) -> str:
         return f"<Clusters: {len(self):,} words in {self.classes:,} classes>"

@@ -76,23 +76,16 @@ class Counter:
         )
 
 
-def _settings(normalisation: Normalisation, stream: bool) -> str:
-    return f"{normalisation}{' and --stream' if stream else ''}"
-
-
-def _agreed(reading: Reading, saved: dict[str, BigramCounts], fixed: bool) -> Reading:
+def _agreed(reading: Reading, saved: dict[str, BigramCounts]) -> Reading:
     """Saved counts decide how text is read, unless options do; either way all must agree."""
-    source = "this run asks for"
+    source, fixed = "this run asks for", False
     for name, counts in saved.items():
         if not fixed and reading.normalisation == Normalisation():
             reading = replace(reading, normalisation=counts.normalisation)
         if not fixed and not reading.stream:
             reading = replace(reading, stream=counts.stream)
         if (counts.normalisation, counts.stream) != (reading.normalisation, reading.stream):
-            raise BrownclustError(
-                f"{name} was counted with {_settings(counts.normalisation, counts.stream)}, but {source} "
-                f"{_settings(reading.normalisation, reading.stream)}; count it again with the same options"
-            )
+            raise counts.mismatch(name, source, reading.normalisation, reading.stream)
         source, fixed = f"{name} with", True
     return reading
 
@@ -114,11 +107,11 @@ def count(
     """
     reading = Reading.of(**options)
     if isinstance(corpus, BigramCounts):
-        _agreed(reading, {"the corpus": corpus}, fixed=False)
+        _agreed(reading, {"the corpus": corpus})
         return corpus
     sources = list_sources(corpus)
     saved = {name: BigramCounts.load(name) for name in sources if isinstance(name, str) and is_archive(name)}
-    reading = _agreed(reading, saved, fixed=False)
+    reading = _agreed(reading, saved)
     if len(sources) == len(saved) == 1:
         return saved.popitem()[1]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Normalisation
+from brownclust.errors import BrownclustError
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.text import PathName
 
@@ -66,6 +67,20 @@ class BigramCounts:
     def __repr__(self) -> str:
         return (
             f"<BigramCounts: {self.tokens:,} tokens, {len(self.words):,} words, {self.pairs.size:,} bigrams>"
+        )
+
+    def itself(self) -> "BigramCounts":
+        """For callers that take counts lazily. Unlike a lambda, a method can be copied and pickled."""
+        return self
+
+    def mismatch(self, name: str, other: str, normalisation: Normalisation, stream: bool) -> BrownclustError:
+        """The error for mixing these counts with text that is read in another way."""
+        ours, theirs = (
+            f"{options}{' and --stream' if streamed else ''}"
+            for options, streamed in ((self.normalisation, self.stream), (normalisation, stream))
+        )
+        return BrownclustError(
+            f"{name} was counted with {ours}, but {other} {theirs}; count both the same way"
         )
 
     def relabel(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

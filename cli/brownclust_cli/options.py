@@ -40,6 +40,9 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the figure
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress or summary.")
 threads = click.option("--threads", type=click.IntRange(1), help="Threads to use.  [default: all cores]")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
+min_count = click.option(
+    "--min-count", type=click.IntRange(1), default=1, help="Leave out words rarer than this."
+)
 output_file = click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
 output_folder = click.option("-o", "--output", metavar="DIR", required=True, help="Folder for the result.")
 stream = click.option("--stream", is_flag=True, help="Take line ends for spaces, as wcluster does.")
@@ -104,3 +107,12 @@ def guard_output(output: str | None, inputs: Iterable[str | None]) -> None:
             os.path.join(root, file) for name in names for root, _, files in os.walk(name) for file in files
         )
         check_output(output, [*names, *inside] if os.path.exists(output) else [])
+
+
+def guard_folder(folder: str, inputs: Iterable[str | None]) -> None:
+    """`guard_output` for the files of a clusters folder."""
+    from brownclust.clustering.storage import folder_files
+
+    names = list(inputs)
+    for file in folder_files(folder):
+        guard_output(file, names)

@@ -6,11 +6,14 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from brownclust.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from brownclust.clustering.clusters import Clusters
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 _COUNTER = "{desc}: {n_fmt} in {elapsed}"
@@ -97,7 +100,7 @@ def printable(text: str) -> str:
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:,.5f}" if abs(value) < 10 else f"{value:,.2f}"
+        return f"{value:,.5f}" if abs(value) < 10 and value != round(value, 2) else f"{value:,.2f}"
     if isinstance(value, list):
         return " ".join(map(_cell, value))
     return f"{value:,}" if type(value) is int else "-" if value is None else printable(str(value))
@@ -128,3 +131,9 @@ def print_table(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
         for line in lines:
             cells = zip(aligners, line, widths, strict=True)
             print("  ".join(align(cell, width) for align, cell, width in cells).rstrip())
+
+
+def summary(clusters: "Clusters", files: list[str], started: float) -> dict[str, Any]:
+    """The closing figures of a command that wrote clusters."""
+    figures = {"tokens": clusters.bigrams.tokens, "words": len(clusters), "classes": clusters.classes}
+    return figures | {"ami": clusters.ami, "seconds": round(time.monotonic() - started, 2), "files": files}

@@ -33,4 +33,6 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
         counts = count(corpus, progress=progress, **settings)
     counts.save(output)
     figures = {"tokens": counts.tokens, "words": len(counts.words), "bigrams": counts.pairs.size}
-    print_figures(figures | {"seconds": time.monotonic() - started, "files": [output]}, as_json, quiet)
+    print_figures(
+        figures | {"seconds": round(time.monotonic() - started, 2), "files": [output]}, as_json, quiet
+    )

@@ -1,0 +1,41 @@
+"""Adds a new corpus's unseen words to existing classes."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from brownclust.clustering.clusters import Clusters
+from brownclust.clustering.graph import build_graph
+from brownclust.clustering.reassign import PLAIN, reassign
+from brownclust.clustering.recount import count_for, with_counts
+from brownclust.corpus.counting import Counter
+from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.options import FIRST_WORD, Corpus, Reading
+from brownclust.machine import thread_count
+from brownclust.progress import silent
+
+
+def assign(clusters: Clusters, corpus: Corpus | BigramCounts, min_count: int, **options: Any) -> Clusters:
+    old = clusters.bigrams
+    new, known = count_for(clusters, corpus, **options | {"stream": old.stream})
+    if new.normalisation != old.normalisation:
+        raise new.mismatch("the corpus", f"{clusters.source} with", old.normalisation, old.stream)
+    counts = new.unigrams[FIRST_WORD:]
+    unseen = np.flatnonzero((known < 0) & (counts >= min_count))
+    words = clusters.words + [
+        new.words[place] for place in unseen[np.argsort(-counts[unseen], kind="stable")]
+    ]
+    counter = Counter(Reading(old.normalisation, old.stream))
+    counter.add_counts(old)
+    counter.add_counts(new.over(words))
+    both = counter.result()
+    labels = np.concatenate([clusters.labels, np.full(unseen.size, -1, np.int32)])
+    if unseen.size:
+        threads, progress = thread_count(options.get("threads")), options.get("progress", silent)
+        labels, _ = reassign(
+            build_graph(both), labels, PLAIN, 0, threads, np.flatnonzero(labels < 0), progress
+        )
+    suffixes = None if clusters.suffixes is None else clusters.suffixes + [""] * unseen.size
+    grown = with_counts(replace(clusters, words=words, labels=labels, suffixes=suffixes), both, **options)
+    return replace(grown, tree=clusters.tree)  # The old order of merges, so that every cut stays as it was

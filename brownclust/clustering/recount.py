@@ -1,0 +1,96 @@
+"""Existing classes meet a corpus: scoring them, and recovering what a bare class file lacks."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from brownclust.clustering.clusters import Clusters
+from brownclust.clustering.scoring import class_bigrams, mutual_information
+from brownclust.clustering.tree import Tree, shared_bits
+from brownclust.corpus.counting import count
+from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.options import FIRST_WORD, POOL, Corpus
+from brownclust.errors import BrownclustError
+from brownclust.progress import silent
+
+
+def count_for(
+    clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any
+) -> tuple[BigramCounts, np.ndarray]:
+    """The corpus's counts, normalised as the clusters' text was, and each of its words' class or −1."""
+    bigrams = count(corpus, normalisation=clusters.normalisation, **options)
+    labels = clusters.labels_of(bigrams.words, bigrams.normalisation)
+    if labels.max() < 0:
+        raise BrownclustError(f"{clusters.source} has no word of the corpus; check both files and their case")
+    return bigrams, labels
+
+
+def score(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> dict[str, Any]:
+    bigrams, labels = count_for(clusters, corpus, **options)
+    by_class = class_bigrams(bigrams, labels, clusters.classes)
+    return {
+        "ami": mutual_information(by_class),
+        "classes": clusters.classes,
+        "tokens": bigrams.tokens,
+        "coverage": 100 * (1 - int(by_class.unigrams[POOL]) / bigrams.tokens),
+    }
+
+
+def _merges_of(clusters: Clusters) -> np.ndarray:
+    """The merges that sorted paths imply, deepest first: each joins the nodes on either side of a gap."""
+    depths = []
+    for path, following in pairwise(clusters.names):
+        if following.startswith(path):
+            raise BrownclustError(
+                f"{clusters.source}: the path {path} starts the path {following}, so they make no tree; "
+                "build one with: cluster --init"
+            )
+        depths.append(len(shared_bits(path, following)))
+    spans = {leaf: (leaf, leaf, leaf) for leaf in range(clusters.classes)}  # By either end: first, last, node
+    merges = []
+    for node, gap in enumerate(np.argsort(depths, kind="stable")[::-1].tolist(), clusters.classes):
+        (first, _, zero), (_, last, one) = spans[gap], spans[gap + 1]
+        spans[first] = spans[last] = first, last, node
+        merges.append((zero, one))
+    return np.array(merges)
+
+
+def _oriented(tree: Tree) -> Tree:
+    """The same tree with the earlier leaves under bit 0."""
+    firsts, merges = list(range(tree.leaves)), []
+    for children in tree.merges.tolist():
+        merges.append(sorted(children, key=firsts.__getitem__))
+        firsts.append(firsts[merges[-1][0]])
+    return Tree(np.array(merges), tree.losses)
+
+
+def with_counts(clusters: Clusters, bigrams: BigramCounts, **options: Any) -> Clusters:
+    """`clusters` with these counts over its words. Paths are kept; classes without paths get them."""
+    from brownclust.clustering.hierarchy import assemble, class_merger
+
+    progress = options.get("progress", silent)
+    order = np.argsort(-bigrams.unigrams[FIRST_WORD:], kind="stable")
+    bigrams, labels = bigrams.select(order), clusters.labels[order]
+    if not clusters.has_paths:
+        return replace(assemble(bigrams, labels, progress=progress), source=clusters.source)
+    by_class = class_bigrams(bigrams, labels, clusters.classes)
+    merger = class_merger(by_class, progress)
+    merger.close_along(_merges_of(clusters), progress)
+    return replace(
+        clusters,
+        words=bigrams.words,
+        counts=bigrams.unigrams[FIRST_WORD:],
+        labels=labels,
+        normalisation=bigrams.normalisation,
+        tree=_oriented(merger.tree()),
+        suffixes=clusters.suffixes and [clusters.suffixes[place] for place in order.tolist()],
+        ami=mutual_information(by_class),
+        fetch_bigrams=bigrams.itself,
+    )
+
+
+def recount(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> Clusters:
+    bigrams, _ = count_for(clusters, corpus, **options)
+    return with_counts(clusters, bigrams.over(clusters.words), **options)

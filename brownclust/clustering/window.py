@@ -1,0 +1,191 @@
+"""The classes in Brown's window: their bigram counts N, and the gain G of merging each pair.
+
+N is kept as lists of the cells that are not zero, by row and by column. Changing a cell changes G only along
+two such lists. docs/method.md defines f, g, M and G.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brownclust.clustering.graph import AFTER, BEFORE, Cells
+from brownclust.clustering.information import f, g
+from brownclust.corpus.options import FIRST_WORD
+from brownclust.jit import inline, lean
+
+SLOT_BITS = 16
+MAX_CLASSES = (1 << SLOT_BITS) - 8
+MAX_TOKENS = (1 << 63 - SLOT_BITS) - 1
+BYTES_PER_PAIR = 28
+_SLOT = (1 << SLOT_BITS) - 1
+
+
+class Window(NamedTuple):
+    """K slots: the boundary, the pool, and one for each class. A slot is free if its `n` is zero."""
+
+    lists: np.ndarray  # (2, K, K+1) int64: by side and slot, count << SLOT_BITS | neighbour. Entry 0 is 0.
+    lengths: np.ndarray  # (2, K) int64: each list's last entry
+    places: np.ndarray  # (2, K, K) uint16: where each neighbour is in each list, or 0
+    loops: np.ndarray  # (K,) int64: N[a, a]
+    gains: np.ndarray  # (K, K): G(a, b), before its corner is corrected, is gains[a, b] + gains[b, a]
+    n: np.ndarray  # (K,) unigram counts
+    log_n: np.ndarray  # (K,)
+    m: np.ndarray  # (K,) the sum of each slot's row and column of N
+    bounds: np.ndarray  # (K,) loss(a, b) ≥ (bounds[a] + bounds[b]) / 2; infinite where nothing can merge
+    table: np.ndarray  # f(x)
+
+
+def new_window(slots: int, table: np.ndarray) -> Window:
+    return Window(
+        np.zeros((2, slots, slots + 1), np.int64),
+        np.zeros((2, slots), np.int64),
+        np.zeros((2, slots, slots), np.uint16),
+        np.zeros(slots, np.int64),
+        np.zeros((slots, slots)),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.full(slots, np.inf),
+        table,
+    )
+
+
+@inline
+def cell(window: Window, side: int, slot: int, other: int) -> int:
+    """How often `other` is on this side of `slot`."""
+    return window.lists[side, slot, window.places[side, slot, other]] >> SLOT_BITS
+
+
+@inline
+def unpack(entry: int) -> tuple[np.uint64, int]:
+    """A list entry's neighbour and count."""
+    return np.uint64(entry & _SLOT), entry >> SLOT_BITS
+
+
+@inline
+def _store(window: Window, side: int, slot: int, other: int, count: int) -> None:
+    place = np.int64(window.places[side, slot, other])
+    if place == 0:
+        place = window.lengths[side, slot] = window.lengths[side, slot] + 1
+        window.places[side, slot, other] = place
+    window.lists[side, slot, place] = count << SLOT_BITS | other
+
+
+@inline
+def _remove(window: Window, side: int, slot: int, other: int) -> None:
+    place, last = window.places[side, slot, other], window.lists[side, slot, window.lengths[side, slot]]
+    window.lists[side, slot, place] = last
+    window.places[side, slot, last & _SLOT] = place
+    window.places[side, slot, other] = 0
+    window.lengths[side, slot] -= 1
+
+
+@lean
+def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: np.ndarray) -> float:
+    """The pass that all the time goes to: add g(new, count) − g(old, count) for each entry of a list.
+
+    Returns the largest amount added.
+    """
+    table, neighbours = window.table, window.lists[side, slot, 1 : window.lengths[side, slot] + 1]
+    base, most = f(table, new) - f(table, old), 0.0
+    for at in range(neighbours.size):
+        other, count = unpack(neighbours[at])
+        rise = f(table, count + new) - f(table, count + old) - base
+        gains[other] += rise
+        most = rise if rise > most else most
+    return most
+
+
+@lean
+def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_context: bool) -> None:
+    """Count `other` this many more times on this side of `slot`.
+
+    That changes G between `slot` and the rest, and (if `as_context`) between `other` and the rest.
+    """
+    old = cell(window, side, slot, other)
+    new = old + count
+    add_gains(window, 1 - side, other, old, new, window.gains[slot])
+    _store(window, 1 - side, other, slot, new)
+    if other == slot or (as_context and other >= FIRST_WORD):
+        rise = add_gains(window, side, slot, old, new, window.gains[other])
+        window.bounds[other] -= 2 * rise if other != slot else 0.0
+    else:
+        loop = window.loops[slot]
+        window.gains[slot, other] += g(window.table, new, loop) - g(window.table, old, loop)
+    _store(window, side, slot, other, new)
+    window.m[slot] += count
+    window.m[other] += count
+    window.loops[slot] += count if other == slot else 0
+
+
+@lean
+def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_context: bool) -> None:
+    """Add to a slot something that is outside the window: its cells, its pairs with itself, and its count.
+
+    The caller lowers this slot's bound.
+    """
+    for side in range(2):
+        for other in cells.slots[side, : cells.sizes[side]]:
+            _add_cell(window, side, slot, np.int64(other), cells.counts[side, other], as_context)
+    if own:
+        _add_cell(window, AFTER, slot, slot, own, as_context)
+    window.n[slot] += n
+    window.log_n[slot] = np.log(window.n[slot])
+
+
+@lean
+def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.ndarray) -> None:
+    """Two contexts become one. G(x, y) rises, but only where x or y is a neighbour of `gone`.
+
+    What passes between `kept` and `gone` themselves is left to `absorb`.
+    """
+    others, near, far, own = work[0], work[1], work[2], work[3].view(np.float64)
+    table, size, rows = window.table, 0, 0
+    for slot in (gone, kept):
+        rows = size
+        for entry in window.lists[side, slot, 1 : window.lengths[side, slot] + 1]:
+            other = entry & _SLOT
+            if other >= FIRST_WORD and other != kept and other != gone:
+                others[size] = other
+                near[size], far[size] = cell(window, side, kept, other), cell(window, side, gone, other)
+                own[size] = g(table, near[size], far[size])
+                size += slot == gone or far[size] == 0
+    for x in range(rows):
+        gains, most, near_x, far_x, own_x = window.gains[others[x]], 0.0, near[x], far[x], own[x]
+        for y in range(np.uint64(x + 1), np.uint64(size)):
+            rise = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
+            gains[np.uint64(others[y])] += rise
+            most = rise if rise > most else most
+        window.bounds[others[x]] -= 2 * most
+
+
+@lean
+def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.ndarray) -> int:
+    """Merge two classes into the slot of the one with more neighbours. Returns that slot; the other is free."""
+    lengths = window.lengths
+    larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
+    kept, gone = (one, other) if larger else (other, one)
+    own, n = window.loops[gone], window.n[gone]
+    for side in range(2):
+        _pool_contexts(window, side, kept, gone, work)
+    for side in range(2):  # Take `gone` out of the window and into `cells`.
+        for slot in cells.slots[side, : cells.sizes[side]]:
+            cells.counts[side, slot] = 0
+        cells.sizes[side] = 0
+        for entry in window.lists[side, gone, 1 : window.lengths[side, gone] + 1]:
+            slot, count = entry & _SLOT, entry >> SLOT_BITS
+            if slot == kept:  # G(kept, ·) loses `gone` as a context.
+                add_gains(window, side, gone, count, np.int64(0), window.gains[kept])
+            window.places[side, gone, slot] = 0
+            if slot != gone:
+                _remove(window, 1 - side, slot, gone)
+                window.m[slot] -= count
+                cells.counts[side, slot], cells.slots[side, cells.sizes[side]] = count, slot
+                cells.sizes[side] += 1
+        lengths[side, gone] = 0
+    absorb(window, kept, cells, own, n, np.bool_(False))
+    for slot in range(window.n.size):
+        window.gains[gone, slot] = window.gains[slot, gone] = 0.0
+    window.loops[gone], window.n[gone], window.m[gone], window.log_n[gone] = 0, 0.0, 0.0, 0.0
+    window.bounds[gone], window.bounds[kept] = np.inf, -np.inf
+    return kept
