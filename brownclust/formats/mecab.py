@@ -3,6 +3,7 @@
 import csv
 import logging
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
 
 END = "EOS"
+_COST = re.compile(r" *-?[0-9]{1,9} *")
 _MOST_UNDECODABLE = 0.05
 """Past this share of a file's rows, it is in another encoding rather than flawed."""
 
@@ -22,7 +24,8 @@ def split_fields(text: str) -> list[str]:
 
 
 def join_fields(fields: Sequence[str]) -> str:
-    return ",".join('"{}"'.format(text.replace('"', '""')) if {*text} & {*',"'} else text for text in fields)
+    quoted = ('"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text for text in fields)
+    return ",".join(quoted)
 
 
 def read_corpus(
@@ -66,7 +69,7 @@ def lexicon_files(path: PathName) -> list[Path]:
     return files
 
 
-def _decodable_rows(path: Path, encoding: str) -> list[tuple[int, str]]:
+def _decodable_rows(path: PathName, encoding: str) -> list[tuple[int, str]]:
     """A file's numbered rows, less the few that are not in its encoding."""
     lines = read_lines(path, encoding, "replace")
     rows = [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t,")]
@@ -84,13 +87,12 @@ def _decodable_rows(path: Path, encoding: str) -> list[tuple[int, str]]:
     return [row for row in rows if "\ufffd" not in row[1]] if bad else rows
 
 
-def read_lexicon(path: PathName, encoding: str = "utf-8") -> Iterator[tuple[str, list[str]]]:
-    """Each entry's word and tag fields, from rows of `word,left id,right id,cost,field,...`."""
-    for file in lexicon_files(path):
-        for number, line in _decodable_rows(file, encoding):
-            fields = split_fields(line.rstrip(" \t"))
-            if len(fields) < 5 or not fields[0] or not fields[3].strip().removeprefix("-").isdecimal():
-                raise BrownclustError(
-                    f"{file}, line {number}: not a MeCab lexicon row; give word,left id,right id,cost,tag..."
-                )
-            yield fields[0], fields[4:]
+def read_lexicon(path: PathName, encoding: str = "utf-8") -> Iterator[tuple[str, int, list[str]]]:
+    """Each entry's word, cost and tag, from one file of `word,left id,right id,cost,field,...` rows."""
+    for number, line in _decodable_rows(path, encoding):
+        fields = split_fields(line.rstrip(" \t"))
+        if len(fields) < 5 or not fields[0] or not _COST.fullmatch(fields[3]):
+            raise BrownclustError(
+                f"{path}, line {number}: not a MeCab lexicon row; give word,left id,right id,cost,tag..."
+            )
+        yield fields[0], int(fields[3]), fields[4:]

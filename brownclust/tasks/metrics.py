@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from brownclust.formats.mecab import split_fields
 from brownclust.tasks.protocol import Sentence
 
 Sentences = Sequence[Sentence]
 RESAMPLES = 10_000
-MORPH_LEVELS = {"seg": 0, "top": 1, "all": 5}
-"""How many fields of a tag must match. The first five hold Kudo's POS, subcategory, type, form and base."""
+MORPH_LEVELS = {"seg": 0, "top": 1, "all": None}
+"""How many fields of a tag must match, besides the word's ends."""
 _SPAN_TAG = re.compile(r"O|[BIESLU](-.+)?")
 
 
@@ -111,9 +112,8 @@ def segmentation(gold: Sentences, predicted: Sentences, known: Collection[str] =
 
 def morphology(gold: Sentences, predicted: Sentences, known: Collection[str] = ()) -> Scores:
     """F1 at Kudo's three levels. As in that paper, the evidence is each character's B/I label."""
-    from brownclust.formats.mecab import split_fields
 
-    def items(sentence: Sentence, depth: int) -> list[Hashable]:
+    def items(sentence: Sentence, depth: int | None) -> list[Hashable]:
         tagged = zip(_places(sentence.words), sentence.tags, strict=True)
         return [(place, *split_fields(tag)[:depth]) for place, tag in tagged]
 

@@ -15,6 +15,7 @@ from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName, display_name
 from brownclust.machine import thread_count
 from brownclust.progress import Progress, silent
+from brownclust.tasks.batches import batches
 from brownclust.tasks.kinds import TASKS, Tagging, Task
 from brownclust.tasks.metrics import Scores
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training
@@ -46,16 +47,8 @@ def read_gold(kind: Task, data: Labelled, encoding: str = "utf-8", errors: str =
     return sentences
 
 
-def _batches(inputs: Iterable[tuple[Sentence, Any]]) -> Iterator[list[tuple[Sentence, Any]]]:
-    batch, size = [], 0
-    for item in inputs:
-        batch.append(item)
-        size += 1 + len("".join(item[0].words)) + len(item[0].words)
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _size(sentence: Sentence) -> int:
+    return len(" ".join(sentence.words)) + 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,8 +93,8 @@ class TaskModel:
     ) -> Iterator[str]:
         """Annotate a file, yielding blocks of output. With `gold_tags` a parser takes the file's own UPOS."""
         self._check_gold_tags(gold_tags)
-        done = 0
-        for batch in _batches(self.kind.inputs(path, encoding, encoding_errors)):
+        inputs, done = self.kind.inputs(path, encoding, encoding_errors), 0
+        for batch in batches(inputs, lambda item: _size(item[0]), _BATCH_CHARACTERS):
             for question, source in batch:
                 if gold_tags and not question.tags:
                     raise BrownclustError(f"{source.where()}: no UPOS tags; leave out --gold-tags")
@@ -118,8 +111,8 @@ class TaskModel:
             Sentence(each.words, each.tags) if gold_tags else self.kind.question(each.words) for each in gold
         )
         predicted: list[Sentence] = []
-        for batch in _batches((question, None) for question in questions):
-            predicted += self._answers([question for question, _ in batch])
+        for batch in batches(questions, _size, _BATCH_CHARACTERS):
+            predicted += self._answers(batch)
             progress("Scoring", len(predicted), len(gold))
         return self.kind.score(gold, predicted, set(self.vocabulary))
 

@@ -7,7 +7,7 @@ import ctypes
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -17,6 +17,7 @@ import pycrfsuite
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.progress import Progress
+from brownclust.tasks.batches import batches
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf.attributes import Batch, Describe, Described, Template, Values, number_values, reach
 from brownclust.tasks.protocol import Sentence, Stored, Training
@@ -160,14 +161,10 @@ class LinearChain:
             scores += table.take(batch.at(offset), axis=0)
         return scores
 
-    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[Batch]:
-        parts = np.cumsum([len(sentence.words) for sentence in sentences]) * len(self.labels) // _CELLS
-        for start, end in pairwise([*np.flatnonzero(np.diff(parts, prepend=-1)), len(sentences)]):
-            yield Batch([sentence.words for sentence in sentences[start:end]], reach(self.templates))
-
     def predict(self, sentences: Sequence[Sentence], describe: Describe) -> list[Sentence]:
         names, tags = np.array(self.labels, object), []
-        for batch in self._batches(sentences):
+        for part in batches((sentence.words for sentence in sentences), len, _CELLS // len(names)):
+            batch = Batch(part, reach(self.templates))
             tags += names[best_labels(self.scores(batch, describe), batch.lengths, self.transitions)].tolist()
         rest = iter(tags)
         return [Sentence(sentence.words, list(islice(rest, len(sentence.words)))) for sentence in sentences]
