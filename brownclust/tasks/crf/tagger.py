@@ -14,7 +14,7 @@ _AFFIXES = (1, 2, 3, 4)
 _RUN = re.compile(r"(.)\1+")
 
 
-def _shape(word: str) -> str:
+def shape(word: str) -> str:
     kinds = (
         "A" if sign.isupper() else "a" if sign.isalpha() else "0" if sign.isdigit() else sign for sign in word
     )
@@ -30,7 +30,7 @@ class _Views:
         views: dict[str, Sequence[str]] = {
             "bias": [""] * len(words),
             "lower": lower,
-            "shape": [*map(_shape, words)],
+            "shape": [*map(shape, words)],
         }
         for size in _AFFIXES:
             views[f"prefix{size}"] = [word[:size] for word in lower]
