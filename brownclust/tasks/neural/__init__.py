@@ -1,0 +1,1 @@
+"""The models that need PyTorch. Nothing outside this package imports it."""

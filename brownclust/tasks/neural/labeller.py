@@ -1,0 +1,44 @@
+"""What the tagger and the segmenter share: a network that gives each token a tag, as a `Model`."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+from brownclust.clustering.clusters import Clusters
+from brownclust.tasks.neural.network import Network
+from brownclust.tasks.parsing.epochs import best_epoch
+from brownclust.tasks.parsing.parser import Text
+from brownclust.tasks.protocol import Model, Sentence, Stored, Training
+
+
+class Labeller(Network):
+    @classmethod
+    @abstractmethod
+    def epochs(cls, text: Text, training: Training, settings: Any) -> Iterator[Self]:
+        """The state of learning after each pass."""
+
+    @abstractmethod
+    def label(self, text: Text) -> list[str]: ...
+
+
+class LabellerModel(Model):
+    network_type: type[Labeller]
+
+    def __init__(self, network: Labeller) -> None:
+        self.network = network
+
+    @classmethod
+    def train(cls, training: Training, settings: Any) -> Self:
+        networks = cls.network_type.epochs(Text.of(training.sentences), training, settings)
+        return best_epoch(map(cls, networks), training, settings)
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        text = Text.of(sentences)
+        return list(map(Sentence, text.split(text.words), text.split(self.network.label(text))))
+
+    def store(self) -> Stored:
+        return self.network.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+        return cls(cls.network_type.restore(stored, clusters))

@@ -1,0 +1,1 @@
+"""Dependency parsing: trees, the transition system, and the parser that needs no PyTorch."""
