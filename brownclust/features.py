@@ -1,7 +1,7 @@
 """Path prefixes as tagger features: the one look-up that every command and model uses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,9 @@ class Coverage:
         return Coverage(
             self.tokens + other.tokens, self.lowercased + other.lowercased, self.unknown + other.unknown
         )
+
+    def figures(self) -> dict[str, float]:
+        return asdict(self) | {"coverage": self.percent}
 
     def __str__(self) -> str:
         return (
@@ -95,21 +98,27 @@ class PathFeatures:
         self.table.append((self.unknown,) * len(lengths))
         self.unknown_row = len(paths)
         self._rows = _Rows(clusters, clusters.labels if whole else np.arange(len(paths)), self.unknown_row)
+        self._attributes: dict[int, list[list[str]]] = {}
 
     def values(self, word: str) -> tuple[str, ...]:
         """The word's prefixes, in the order of `names`."""
         row = self._rows[word]
         return self.table[max(row, ~row)]
 
-    def look_up(self, words: Iterable[str]) -> tuple[np.ndarray, Coverage]:
-        """Each word's row in `table` and `ids`, and how many words were found."""
+    def find_all(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's row in `table` and `ids`, and whether it was found only in lower case."""
         rows = np.fromiter(map(self._rows.__getitem__, words), np.int32)
-        lowercased, unknown = np.count_nonzero(rows < 0), np.count_nonzero(rows == self.unknown_row)
-        return np.maximum(rows, ~rows), Coverage(rows.size, int(lowercased), int(unknown))
+        return np.maximum(rows, ~rows), rows < 0
+
+    def look_up(self, words: Iterable[str]) -> tuple[np.ndarray, Coverage]:
+        """Each word's row, and how many words were found."""
+        rows, lowercased = self.find_all(words)
+        unknown = np.count_nonzero(rows == self.unknown_row)
+        return rows, Coverage(rows.size, int(np.count_nonzero(lowercased)), int(unknown))
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """(N,) int32: each word's row in `table` and `ids`."""
-        return self.look_up(words)[0]
+        return self.find_all(words)[0]
 
     def coverage(self, words: Iterable[str]) -> Coverage:
         return self.look_up(words)[1]
@@ -126,10 +135,6 @@ class PathFeatures:
     def attributes(self, row: int, offset: int) -> list[str]:
         """What the word in this row of `table` tells the word `offset` places before it: `p4[-1]=0110`..."""
         return [f"{name}[{offset}]={value}" for name, value in zip(self.names, self.table[row], strict=True)]
-
-    @cached_property
-    def _attributes(self) -> dict[int, list[list[str]]]:
-        return {}
 
     def sentence(self, words: Sequence[str]) -> list[list[str]]:
         """For each word, a new list of the attributes of the words within `window` of it, left to right."""

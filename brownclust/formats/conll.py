@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from pathlib import PurePath
+from typing import NamedTuple
 
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
@@ -13,11 +14,22 @@ from brownclust.files.text import PathName, display_name, read_lines
 CONLLU, COLUMNS, TEXT = "conllu", "columns", "text"
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 """The columns of CoNLL-U."""
+_CONLLU_NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 DESCRIPTIONS = {CONLLU: "CoNLL-U", COLUMNS: "CoNLL columns", TEXT: "plain text"}
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 _CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?([ \t]+[^ \t]+){9}[ \t]*|[0-9]+([-.][0-9]+)?(\t[^\t]*){9}")
 _FIELD = re.compile(r"[^ \t]+")
-_SAMPLE = 300
+SAMPLE = 300
+"""How many lines decide a file's shape."""
+
+
+class Shape(NamedTuple):
+    """How one file is laid out."""
+
+    layout: str
+    width: int
+    separator: str
+    source: str
 
 
 @dataclass
@@ -104,9 +116,20 @@ def detect_layout(sample: Sequence[str], name: str, accept: Collection[str]) -> 
     return next(layout for layout in (TEXT, COLUMNS, CONLLU) if layout in accept)
 
 
-def _read_conllu(lines: Iterable[str], name: str) -> Iterator[Sentence]:
+def measure_shape(sample: Sequence[str], name: str, layout: str) -> Shape:
+    """The width and the separator that most of a file's first lines have."""
+    if layout != COLUMNS:
+        return Shape(layout, 10 if layout == CONLLU else 1, "\t", name)
+    filled = [line for line in sample if line.strip(" \t")]
+    filled = [line for line in filled if not line.startswith("#")] or filled
+    width = Counter(len(_fields(line)) for line in filled).most_common(1)[0][0] if filled else 1
+    spaced = width > 1 and not any("\t" in line.strip(" \t") for line in filled)
+    return Shape(COLUMNS, width, " " if spaced else "\t", name)
+
+
+def _read_conllu(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentence]:
     sentence = Sentence(CONLLU, source=name)
-    for number, line in enumerate(chain(lines, [""]), 1):
+    for number, line in lines:
         fields = line.split("\t")
         if len(fields) != 10 or "" in fields or " " in line:
             if line.startswith("#"):
@@ -133,17 +156,15 @@ def _read_conllu(lines: Iterable[str], name: str) -> Iterator[Sentence]:
             )
 
 
-def _read_columns(lines: Iterable[str], name: str, sample: Sequence[str]) -> Iterator[Sentence]:
-    filled = [line for line in sample if line.strip(" \t")]
-    filled = [line for line in filled if not line.startswith("#")] or filled
-    width = Counter(len(_fields(line)) for line in filled).most_common(1)[0][0] if filled else 1
-    separator = " " if width > 1 and not any("\t" in line.strip(" \t") for line in filled) else "\t"
+def _read_columns(lines: Iterable[tuple[int, str]], shape: Shape) -> Iterator[Sentence]:
+    _, width, separator, name = shape
+    split = _fields if separator == "\t" else _FIELD.findall
     sentence = Sentence(COLUMNS, source=name, separator=separator)
-    for number, line in enumerate(chain(lines, [""]), 1):
-        fields = _fields(line)
+    for number, line in lines:
+        fields = split(line)
         if fields and len(fields) != width:
             if line.startswith("# ") and not sentence.rows:
-                sentence.kept.append((0, line))
+                sentence.kept.append((0, " ".join(fields)))
                 continue
             if len(fields := _FIELD.findall(line)) != width:
                 raise BrownclustError(
@@ -158,10 +179,18 @@ def _read_columns(lines: Iterable[str], name: str, sample: Sequence[str]) -> Ite
             sentence = Sentence(COLUMNS, source=name, separator=separator)
 
 
-def _read_text(lines: Iterable[str], name: str) -> Iterator[Sentence]:
-    for number, line in enumerate(lines, 1):
+def _read_text(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentence]:
+    for number, line in lines:
         if words := line.split():
             yield Sentence(TEXT, [[word] for word in words], [number] * len(words), source=name)
+
+
+def parse_lines(lines: Iterable[str], shape: Shape, first_line: int = 1) -> Iterator[Sentence]:
+    """The sentences in these lines of a file."""
+    numbered = enumerate(chain(lines, [""]), first_line)
+    if shape.layout == COLUMNS:
+        return _read_columns(numbered, shape)
+    return (_read_conllu if shape.layout == CONLLU else _read_text)(numbered, shape.source)
 
 
 def read_sentences(
@@ -172,12 +201,28 @@ def read_sentences(
 ) -> Iterator[Sentence]:
     """Stream a file's sentences, none of them empty. A file in a layout not in `accept` is refused."""
     name, rest = display_name(path), read_lines(path, encoding, errors)
-    sample = list(islice(rest, _SAMPLE))
-    layout, lines = detect_layout(sample, name, accept), chain(sample, rest)
-    if layout not in accept:
+    sample = list(islice(rest, SAMPLE))
+    if (layout := detect_layout(sample, name, accept)) not in accept:
         wanted = " or ".join(DESCRIPTIONS[layout] for layout in accept)
         line = next((number for number, line in enumerate(sample, 1) if line.strip(" \t")), 1)
         raise BrownclustError(f"{name}, line {line}: this looks like {DESCRIPTIONS[layout]}; give {wanted}")
-    if layout == COLUMNS:
-        return _read_columns(lines, name, sample)
-    return _read_conllu(lines, name) if layout == CONLLU else _read_text(lines, name)
+    return parse_lines(chain(sample, rest), measure_shape(sample, name, layout))
+
+
+def label_column(shape: Shape, column: int | str | None = None) -> int | None:
+    """The index of the labels' column: a number from 1, or a CoNLL-U column's name.
+
+    By default it is UPOS, or else the last column. A file of words alone has none.
+    """
+    conllu = shape.layout == CONLLU
+    if column is None:
+        return UPOS if conllu else shape.width - 1 or None
+    names = {str(number + 1): number for number in range(1, shape.width)}
+    if conllu:
+        names |= {name: number for number, name in enumerate(_CONLLU_NAMES) if number > FORM}
+    if str(column).lower() not in names:
+        fix = f"give a number from 2 to {shape.width}{', or a name such as xpos' if conllu else ''}"
+        raise BrownclustError(
+            f"{shape.source} has no label column {column}; {fix if names else 'it holds only words'}"
+        )
+    return names[str(column).lower()]

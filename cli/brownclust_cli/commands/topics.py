@@ -1,0 +1,44 @@
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from brownclust_cli import options
+from brownclust_cli.terminal import note, open_output, print_table, reporting
+
+
+@click.command("topics")
+@options.corpus
+@click.option("--window", default=500, help="Words this far apart, on either side, are near.")
+@click.option("--skip", default=2, help="Except those this close.")
+@click.option("-n", "--top", default=100, help="How many groups to list.")
+@click.option("--min-count", default=10, help="Leave out words seen fewer times than this.")
+@click.option("--max-vocab", default=5000, help="Group this many of the most widespread words.")
+@click.option(
+    "--min-bits", type=float, help="Lower gives larger, looser groups.  [default: 1, or less for weak topics]"
+)
+@options.output_file
+@options.normalising
+@options.decoding
+@options.seed
+@options.threads
+@options.as_json
+@options.quiet
+def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: bool, **settings: Any) -> None:
+    """List semantic classes: groups of words that occur near each other.
+
+    The text must be in its own order, not shuffled by sentence.
+
+    \b
+    Example:
+      brownclust topics corpus.txt --lowercase --top 20
+    """
+    options.guard_output(output, corpus)
+    from brownclust.association.topics import topics
+
+    with reporting(quiet) as progress:
+        found = topics(corpus, progress=progress, **settings)
+    with open_output(output) as stream, redirect_stdout(stream):
+        print_table([topic._asdict() for topic in found], as_json)
+    if not found and not quiet:
+        note("No words are near each other more than chance allows; try more text or another --window.")
