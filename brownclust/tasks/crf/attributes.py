@@ -7,15 +7,24 @@ offsets from the token, and an attribute is a template with its values. Each wor
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 
-Template = tuple[tuple[str, int], ...]
+from brownclust.features import PathFeatures
+
 Describe = Callable[[list[str]], Mapping[str, Sequence[str]]]
 """Gives, for each view, the value of each word."""
 Values = dict[str, dict[str, int]]
 """For each view, its values in training, numbered from FIRST_VALUE."""
 UNSEEN, EDGE, FIRST_VALUE = 0, 1, 2
+
+
+class Template(NamedTuple):
+    parts: Sequence[tuple[str, int]]
+    """Views and their offsets."""
+    shifts: Sequence[int] = (0,)
+    """The template applies this far from the token, with the same weights at each distance."""
 
 
 def number_values(values: Sequence[str]) -> dict[str, int]:
@@ -56,13 +65,30 @@ class Described:
         }
         return cls(batch, values, numbers)
 
-    def keys(self, template: Template) -> np.ndarray:
+    def keys(self, template: Template, shift: int) -> np.ndarray:
         """(tokens,) int64: the template's values at each token, packed. Three views of two million fit."""
         keys = np.int64(0)
-        for view, offset in template:
-            keys = keys * (len(self.values[view]) + FIRST_VALUE) + self.numbers[view][self.batch.at(offset)]
+        for view, offset in template.parts:
+            keys = (
+                keys * (len(self.values[view]) + FIRST_VALUE)
+                + self.numbers[view][self.batch.at(offset + shift)]
+            )
         return np.asarray(keys)
 
 
 def reach(templates: Sequence[Template]) -> int:
-    return max(abs(offset) for template in templates for _, offset in template)
+    return max(abs(offset + shift) for parts, shifts in templates for _, offset in parts for shift in shifts)
+
+
+def window(view: str, length: int, sides: int = 1) -> list[Template]:
+    """Every run of `length` values of a view, within `sides` words of the token."""
+    starts = range(-sides, sides + 2 - length)
+    return [Template([(view, start + step) for step in range(length)]) for start in starts]
+
+
+def path_views(paths: PathFeatures | None, words: Sequence[str], label: str = "") -> dict[str, Sequence[str]]:
+    """One view for each of the words' path prefixes."""
+    if paths is None:
+        return {}
+    columns = zip(*map(paths.values, words), strict=True)
+    return {label + name: column for name, column in zip(paths.names, columns, strict=True)}

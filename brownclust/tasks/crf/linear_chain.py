@@ -6,7 +6,6 @@ CRFsuite finds the weights. They are then kept as arrays, which store safely and
 import ctypes
 import os
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -24,6 +23,7 @@ from brownclust.tasks.protocol import Sentence, Stored, Training
 from brownclust.tasks.settings import setting
 
 MAX_LABELS = 500
+_STORED_WHOLE = ("keys", "starts", "transitions", "bias")
 _CELLS = 1 << 22  # Tokens x labels scored at once.
 
 
@@ -38,7 +38,7 @@ class Fitting:
     )
     iterations: int = setting(100, "The most passes over the data.", least=1, most=100_000)
     l1: float = setting(0.05, "The L1 penalty of L-BFGS, which makes the model small.", least=0)
-    l2: float = setting(0.1, "The L2 penalty of L-BFGS.", least=0)
+    l2: float = setting(0.05, "The L2 penalty of L-BFGS.", least=0)
 
 
 class _Trainer(pycrfsuite.Trainer):
@@ -98,6 +98,8 @@ class LinearChain:
     """(attributes + 1, labels) float32. The last row, of zeros, is for attributes not in `keys`."""
     transitions: np.ndarray
     """(labels, labels) float32."""
+    bias: np.ndarray
+    """(labels,) float32: added at every token."""
 
     @classmethod
     def train(
@@ -118,25 +120,19 @@ class LinearChain:
         labels = np.array([numbers[tag] for sentence in sentences for tag in sentence.tags])
         batch = Batch([sentence.words for sentence in sentences], reach(templates))
         views = describe(batch.types)
-        values = {view: number_values(views[view]) for template in templates for view, _ in template}
+        values = {view: number_values(views[view]) for template in templates for view, _ in template.parts}
         described = Described.of(batch, views, values)
-        attributes, keys, starts = np.empty((labels.size, len(templates)), np.int32), [], [0]
-        for column, template in enumerate(templates):
-            distinct, places = np.unique(described.keys(template), return_inverse=True)
-            attributes[:, column] = starts[-1] + places
+        columns, keys, starts = [], [], [0]
+        for template in templates:
+            found = np.array([described.keys(template, shift) for shift in template.shifts])
+            distinct, places = np.unique(found, return_inverse=True)
+            columns += list((starts[-1] + places).astype(np.int32).reshape(found.shape))
             keys.append(distinct)
             starts.append(starts[-1] + distinct.size)
-        used, weights, transitions = _fit(attributes, labels, batch.lengths, fitting, training)
-        weights = np.vstack([weights, np.zeros(len(names), np.float32)])
-        return cls(
-            names,
-            templates,
-            values,
-            np.concatenate(keys)[used],
-            used.searchsorted(starts),
-            weights,
-            transitions,
-        )
+        used, weights, transitions = _fit(np.column_stack(columns), labels, batch.lengths, fitting, training)
+        zeros, kept = np.zeros(len(names), np.float32), np.concatenate(keys)[used]
+        weights = np.vstack([weights, zeros])
+        return cls(names, templates, values, kept, used.searchsorted(starts), weights, transitions, zeros)
 
     def _weights(self, template: int, keys: np.ndarray) -> np.ndarray:
         start, end = self.starts[template : template + 2]
@@ -147,16 +143,16 @@ class LinearChain:
     def scores(self, batch: Batch, describe: Describe) -> np.ndarray:
         """(tokens, labels). Templates of one view are summed for each type first, not for each token."""
         described = Described.of(batch, describe(batch.types), self.values)
-        scores = np.zeros((batch.lengths.sum(), len(self.labels)), np.float32)
-        by_offset: dict[int, np.ndarray] = defaultdict(
-            lambda: np.zeros((len(batch.types) + 1, len(self.labels)), np.float32)
-        )
+        scores = np.tile(self.bias, (batch.lengths.sum(), 1))
+        by_offset: dict[int, np.ndarray] = {}
         for number, template in enumerate(self.templates):
-            if len(template) == 1:
-                view, offset = template[0]
-                by_offset[offset] += self._weights(number, described.numbers[view])
-            else:
-                scores += self._weights(number, described.keys(template))
+            (view, offset), *others = template.parts
+            table = None if others else self._weights(number, described.numbers[view])
+            for shift in template.shifts:
+                if table is None:
+                    scores += self._weights(number, described.keys(template, shift))
+                else:
+                    by_offset[offset + shift] = table + by_offset.get(offset + shift, 0)
         for offset, table in by_offset.items():
             scores += table.take(batch.at(offset), axis=0)
         return scores
@@ -171,26 +167,18 @@ class LinearChain:
 
     def store(self) -> Stored:
         cells = np.flatnonzero(self.weights)
-        arrays = {"keys": self.keys, "starts": self.starts, "transitions": self.transitions}
+        arrays = {name: getattr(self, name) for name in _STORED_WHOLE}
         arrays |= {"cells": cells, "weights": self.weights.ravel()[cells]}
         arrays |= {f"values/{view}": pack_strings(list(known)) for view, known in self.values.items()}
-        return Stored(
-            {"labels": self.labels, "templates": self.templates, "views": list(self.values)}, arrays
-        )
+        templates = [(parts, list(shifts)) for parts, shifts in self.templates]
+        return Stored({"labels": self.labels, "templates": templates, "views": list(self.values)}, arrays)
 
     @classmethod
     def restore(cls, stored: Stored) -> "LinearChain":
         meta, arrays = stored.meta, stored.arrays
         weights = np.zeros((arrays["keys"].size + 1, len(meta["labels"])), np.float32)
         weights.ravel()[arrays["cells"]] = arrays["weights"]
-        templates = [tuple(map(tuple, template)) for template in meta["templates"]]
+        templates = [Template(*template) for template in meta["templates"]]
         values = {view: number_values(unpack_strings(arrays[f"values/{view}"])) for view in meta["views"]}
-        return cls(
-            meta["labels"],
-            templates,
-            values,
-            arrays["keys"],
-            arrays["starts"],
-            weights,
-            arrays["transitions"],
-        )
+        whole = {name: arrays[name] for name in _STORED_WHOLE}
+        return cls(meta["labels"], templates, values, weights=weights, **whole)

@@ -37,7 +37,7 @@ class Settings:
     lexicon_encoding: str = setting("utf-8", "The lexicon's encoding.")
     l1: float = setting(0.0, "The L1 penalty.", least=0)
     l2: float = setting(0.5, "The L2 penalty.", least=0)
-    iterations: int = setting(100, "The most steps of L-BFGS.", least=1, most=100_000)
+    iterations: int = setting(60, "The most steps of L-BFGS.", least=1, most=100_000)
     lexicalised: int = setting(300, "How many frequent base forms join in features of pairs.", least=0)
     tag_fields: int | None = setting(
         None,
