@@ -1,0 +1,58 @@
+"""A model as one archive, opened by memory map."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from brownclust.corpus.options import Normalisation
+from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
+from brownclust.files.atomic import check_output
+from brownclust.files.text import PathName
+from brownclust.lm.component import Component
+from brownclust.lm.mixture import Mixture
+from brownclust.lm.model import LanguageModel
+from brownclust.lm.table import CONTEXT, GRAM, Table
+
+FORMAT = Format("language model", 1)
+VERIFIED_BYTES = 1 << 28
+"""Up to this size a model's tables are checksummed on opening. Past it, that would read the whole file."""
+
+
+def save(model: LanguageModel, path: PathName) -> None:
+    mixture = model.mixture
+    meta = {"normalisation": asdict(model.normalisation), "components": len(mixture.components)}
+    arrays = {"words": pack_strings(model.words), "weights": mixture.weights}
+    if mixture.factors is not None:
+        arrays["factors"] = mixture.factors
+    for number, component in enumerate(mixture.components):
+        grams, contexts, starts = component.table
+        own = {"grams": grams.view("<u8"), "contexts": contexts.view("<u8"), "starts": starts}
+        if component.labels is not None:
+            own |= {"labels": component.labels, "counts": component.counts}
+        arrays |= {f"{number}/{name}": array for name, array in own.items()}
+    check_output(path, size=sum(array.nbytes for array in arrays.values()))
+    write_archive(path, FORMAT, meta, arrays)
+
+
+def read(archive: Archive, verify: bool) -> LanguageModel:
+    prefixes = [f"{number}/" for number in range(archive.meta["components"])]
+    size = sum(
+        archive.unchecked(prefix + name).nbytes for prefix in prefixes for name in ("grams", "contexts")
+    )
+    fetch = archive.__getitem__ if verify or size <= VERIFIED_BYTES else archive.unchecked
+
+    def optional(name: str) -> Any:
+        return archive[name] if name in archive else None  # noqa: SIM401
+
+    def component(prefix: str) -> Component:
+        grams: np.ndarray = fetch(prefix + "grams").view(GRAM)
+        table = Table(grams, fetch(prefix + "contexts").view(CONTEXT), archive[prefix + "starts"])
+        return Component(table, optional(prefix + "labels"), optional(prefix + "counts"))
+
+    return LanguageModel(
+        unpack_strings(archive["words"]),
+        Normalisation(**archive.meta["normalisation"]),
+        Mixture([component(prefix) for prefix in prefixes], archive["weights"], optional("factors")),
+        archive,
+    )
