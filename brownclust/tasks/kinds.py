@@ -112,8 +112,13 @@ class Tagging(Task):
 @dataclass
 class Segmentation(Task):
     def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
+        first, spaced = None, False
         for sentence in conll.read_sentences(path, (conll.TEXT, conll.CONLLU), encoding, errors):
-            yield to_characters(" ".join(sentence.words).split())
+            first, spaced = first or sentence, spaced or len(sentence) > 1
+            if words := " ".join(sentence.words).split():
+                yield to_characters(words)
+        if first and not spaced:
+            raise BrownclustError(f"{first.where()}: no sentence has two words; put spaces between words")
 
     def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
         for line in read_lines(path, encoding, errors):
