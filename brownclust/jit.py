@@ -1,22 +1,52 @@
 """The one way in which kernels are compiled."""
 
 import logging
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STAMPS: dict[str, tuple[float, ...]] = {}
+
+
+def _stamp(function: Callable[..., Any]) -> tuple[float, ...]:
+    """When the function's file last changed, and every file from which it can reach a kernel."""
+    file = function.__code__.co_filename
+    if file not in _STAMPS:
+        _STAMPS[file] = (os.path.getmtime(file),)
+        imported = [value.py_func for value in function.__globals__.values() if isinstance(value, Dispatcher)]
+        _STAMPS[file] = tuple(sorted({time for source in [function, *imported] for time in _stamp(source)}))
+    return _STAMPS[file]
+
+
+class _Cache(FunctionCache):
+    """Numba's disk cache, mended in two ways."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba's own key misses a change to a callee in another file."""
+        return *super()._index_key(signature, codegen), _stamp(self._py_func)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, and SciPy, which takes longer than a small job."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, release the GIL, and cache on disk where some folder is writable."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:  # Numba found no writable cache folder.
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # Numba found no writable cache folder.
+        dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
 
 
 def lean(function: Function, **options: Any) -> Function:
@@ -24,8 +54,13 @@ def lean(function: Function, **options: Any) -> Function:
     return kernel(function, _nrt=False, **options)
 
 
+def step(function: Function, **options: Any) -> Function:
+    """A lean function that only kernels may call. Having no entry from Python halves its compile time."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS, **options)(function))
+
+
 def inline(function: Function) -> Function:
-    """A step that only kernels call. It is compiled into them, and has no entry from Python."""
+    """A few lines that only kernels may call, compiled into each of them."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 

@@ -1,17 +1,11 @@
-import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
-
-# Numba's disk cache misses a change to a callee in another file, so it is named for all the kernels.
-_sources = [path.read_bytes() for path in sorted((ROOT / "brownclust").rglob("*.py"))]
-_digest = hashlib.sha256(b"".join(source for source in _sources if b"brownclust.jit" in source)).hexdigest()
-_checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
-os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".cache" / f"numba-{_digest[:12]}-{_checked}"))
+if os.environ.get("NUMBA_BOUNDSCHECK"):  # Checked kernels must not share a cache with unchecked ones.
+    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parent.parent / ".cache" / "checked-kernels")
 
 
 class Outcome(NamedTuple):

@@ -15,7 +15,6 @@ from brownclust.files.archive import Archive, Format, write_archive
 from brownclust.files.text import PathName
 
 FORMAT = Format("checkpoint", 1)
-_MOST_SAVING_SHARE = 0.1
 
 
 class Checkpoint:
@@ -53,9 +52,9 @@ class Checkpoint:
 
     def offer(self, stage: str, state: Mapping[str, np.ndarray]) -> None:
         """Save this state if it is time to."""
-        if (started := time.monotonic()) >= self._due:
+        if time.monotonic() >= self._due:
             write_archive(self._path, FORMAT, {"key": self._key, "stage": stage, "names": list(state)}, state)
-            self._due = started + max(self._seconds, (time.monotonic() - started) / _MOST_SAVING_SHARE)
+            self._due = time.monotonic() + self._seconds
 
     def discard(self) -> None:
         """Remove the file, unless it is another run's."""

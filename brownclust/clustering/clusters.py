@@ -188,13 +188,13 @@ class Clusters:
         return recount(self, corpus, **options)
 
     def score(self, corpus: Corpus | BigramCounts, **options: Any) -> dict[str, Any]:
-        """The classes' `ami` on a corpus, with unknown words pooled, and the `coverage` of its tokens in percent."""
+        """The `ami` on a corpus, with unknown words pooled, and the `coverage` of its tokens in percent."""
         from brownclust.clustering.recount import score
 
         return score(self, corpus, **options)
 
     def assign(self, corpus: Corpus | BigramCounts, min_count: int = 1, **options: Any) -> "Clusters":
-        """These clusters plus the corpus's unseen words. No old path changes; counts are those of both corpora."""
+        """These clusters plus the corpus's unseen words. No old path changes; the counts add up."""
         from brownclust.clustering.assign import assign
 
         return assign(self, corpus, min_count, **options)

@@ -6,7 +6,7 @@ import numpy as np
 
 from brownclust.corpus.counts import BigramCounts, unpack_pairs
 from brownclust.corpus.options import BOUNDARY
-from brownclust.jit import lean
+from brownclust.jit import lean, step
 
 AFTER, BEFORE = np.int64(0), np.int64(1)  # Numba would compile a callee anew for each plain literal.
 """The two sides of a word or class: what comes after it, and what comes before it."""
@@ -63,9 +63,9 @@ def build_graph(bigrams: BigramCounts) -> Graph:
     return graph
 
 
-@lean
+@step
 def gather(graph: Graph, word: int, slots: np.ndarray, cells: Cells) -> int:
-    """Total the word's neighbours by their `slots`. Returns how often it follows itself, which is kept apart."""
+    """Total the word's neighbours by their `slots`, itself apart. Returns how often it follows itself."""
     own = 0
     for side in range(2):
         counts, found, size = cells.counts[side], cells.slots[side], np.uint64(0)

@@ -5,7 +5,7 @@ import numpy as np
 from brownclust.clustering.clusters import Clusters
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.merge import Merger
-from brownclust.clustering.scoring import class_bigrams, mutual_information
+from brownclust.clustering.scoring import class_bigrams, merge_losses, mutual_information
 from brownclust.clustering.tree import Tree
 from brownclust.clustering.window import BYTES_PER_PAIR, MAX_CLASSES, MAX_TOKENS
 from brownclust.corpus.counts import BigramCounts
@@ -47,6 +47,11 @@ def build_tree(by_class: BigramCounts, progress: Progress = silent) -> Tree:
     return merger.tree()
 
 
+def with_true_losses(tree: Tree, by_class: BigramCounts) -> Tree:
+    """Under `stream` the window's losses follow wcluster's objective, which is not quite our AMI."""
+    return tree._replace(losses=merge_losses(by_class, tree.merges)) if by_class.stream else tree
+
+
 def assemble(
     bigrams: BigramCounts, labels: np.ndarray, tree: Tree | None = None, progress: Progress = silent
 ) -> Clusters:
@@ -62,7 +67,7 @@ def assemble(
         np.argsort(order).astype(np.int32)[labels],
         sorted(paths),
         normalisation=bigrams.normalisation,
-        tree=tree.top(order),
+        tree=with_true_losses(tree, by_class).top(order),
         ami=mutual_information(by_class),
         fetch_bigrams=bigrams.itself,
     )

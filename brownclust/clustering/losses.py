@@ -11,7 +11,7 @@ from brownclust.clustering.graph import AFTER, BEFORE, Cells, new_cells
 from brownclust.clustering.information import corner, g, vector_log
 from brownclust.clustering.window import Window, add_gains, cell
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import inline, lean
+from brownclust.jit import inline, lean, step
 
 _TIE = 1e-9
 """A loss must be lower by this much to displace another, so that ties cost no search."""
@@ -28,7 +28,7 @@ def new_scratch(slots: int) -> Scratch:
     return Scratch(new_cells(slots), np.zeros(slots), np.zeros(slots), np.zeros((4, slots), np.int64))
 
 
-@lean
+@step
 def _least(values: np.ndarray) -> int:
     """The first place of the least value. Compared as ordered integers, so that the search vectorises."""
     keys, least = values.view(np.int64), np.int64(0x7FFFFFFFFFFFFFFF)
@@ -40,13 +40,13 @@ def _least(values: np.ndarray) -> int:
     return first
 
 
-@lean
+@step
 def set_joint(window: Window, n: float, joint: np.ndarray) -> None:
     for slot in range(joint.size):
         joint[slot] = vector_log(window.n[slot] + n)
 
 
-@lean
+@step
 def _finish_row(window: Window, n: float, m: float, joint: np.ndarray, row: np.ndarray) -> None:
     """Turn each G into M − G."""
     own, sizes, sums, logs = m * np.log(n), window.n, window.m, window.log_n
@@ -55,7 +55,7 @@ def _finish_row(window: Window, n: float, m: float, joint: np.ndarray, row: np.n
         row[slot] = loss if sizes[slot] > 0 else np.inf
 
 
-@lean
+@step
 def best_class(window: Window, scratch: Scratch, own: int, n: float) -> int:
     """The class that a word outside the window, gathered in `scratch.cells`, joins at least loss.
 
@@ -103,14 +103,15 @@ def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
         )
 
 
-@lean
+@step
 def _class_losses(window: Window, slot: int, scratch: Scratch) -> None:
     """Fill `scratch.row` with the loss of merging this class with each other one."""
     row, joint, gains = scratch.row, scratch.work[0].view(np.float64), window.gains
     loops, cornered, size = window.loops, scratch.work[1], np.uint64(0)
     follows, precedes, own = window.places[AFTER, slot], window.places[BEFORE, slot], loops[slot]
+    for other in range(row.size):  # Reading a column misses the cache, so free slots read the diagonal.
+        row[other] = gains[slot, other] + gains[np.uint64(other if window.n[other] > 0 else slot), slot]
     for other in range(row.size):
-        row[other] = gains[slot, other] + gains[other, slot]
         # A corner is zero unless both classes follow themselves, or each follows the other.
         cornered[size] = other
         size += np.uint64(((own > 0) & (loops[other] > 0)) | ((follows[other] > 0) & (precedes[other] > 0)))
@@ -121,7 +122,7 @@ def _class_losses(window: Window, slot: int, scratch: Scratch) -> None:
     row[slot] = np.inf
 
 
-@lean
+@step
 def best_pair(window: Window, scratch: Scratch, limit: float) -> tuple[int, int, float]:
     """The two classes whose merge loses least, and the loss; or (0, 0, limit) if none is below `limit`.
 

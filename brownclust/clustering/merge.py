@@ -12,7 +12,7 @@ from brownclust.clustering.losses import Scratch, best_class, best_pair, new_scr
 from brownclust.clustering.tree import Tree
 from brownclust.clustering.window import Window, absorb, merge_slots, new_window
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import inline, lean
+from brownclust.jit import inline, lean, step
 from brownclust.progress import Progress, paced, silent
 
 
@@ -28,14 +28,14 @@ class History(NamedTuple):
 
 @inline
 def _record(history: History, kept: int, one: int, other: int, loss: float) -> None:
-    step = history.done[1]
-    history.merges[step, 0], history.merges[step, 1] = min(one, other), max(one, other)
-    history.losses[step] = max(loss, 0.0)
-    history.nodes[kept] = history.slots.size + step
-    history.done[1] = step + 1
+    made = history.done[1]
+    history.merges[made, 0], history.merges[made, 1] = min(one, other), max(one, other)
+    history.losses[made] = max(loss, 0.0)
+    history.nodes[kept] = history.slots.size + made
+    history.done[1] = made + 1
 
 
-@lean
+@step
 def _merge(window: Window, history: History, scratch: Scratch, one: int, other: int, loss: float) -> None:
     kept = merge_slots(window, one, other, scratch.cells, scratch.work)
     _record(history, kept, history.nodes[one], history.nodes[other], loss)
@@ -46,7 +46,7 @@ def _merge(window: Window, history: History, scratch: Scratch, one: int, other: 
 
 @lean
 def _advance(window: Window, history: History, scratch: Scratch, graph: Graph, steps: int) -> None:
-    """Each step brings in the next word and, once the window is full, makes one merge; or else a closing merge."""
+    """Each step brings in a word and, once the window is full, makes a merge. Closing merges follow."""
     joint_for = 0.0  # Runs of words share a count, and so the logarithms in scratch.joint.
     for _ in range(steps):
         word = history.done[0]
@@ -82,6 +82,13 @@ def _advance(window: Window, history: History, scratch: Scratch, graph: Graph, s
                 continue
         one, other, loss = best_pair(window, scratch, np.inf)
         _merge(window, history, scratch, one, other, loss)
+
+
+@lean
+def _merge_chosen(
+    window: Window, history: History, scratch: Scratch, one: int, other: int, loss: float
+) -> None:
+    _merge(window, history, scratch, one, other, loss)
 
 
 class Merger:
@@ -126,7 +133,7 @@ class Merger:
             progress("building the tree", stop, self._classes - 1)
 
     def close_along(self, merges: np.ndarray, progress: Progress = silent) -> None:
-        """With a class for each word, make exactly these merges of nodes, each time the cheapest that is ready."""
+        """With a class for each word, make exactly these merges, always the cheapest that is ready."""
         parents = np.zeros(2 * self._words - 1, np.int64)
         parents[merges] = np.arange(len(merges))[:, None]
         sides = np.where(merges < self._words, FIRST_WORD + merges, ABSENT)  # Each merge's slots, once known
@@ -135,10 +142,10 @@ class Merger:
             ready = np.flatnonzero(sides.min(axis=1) != ABSENT)
             losses = np.empty(ready.size)
             pair_losses(window, sides[ready], losses)
-            step = ready[losses.argmin()]
-            one, other = sides[step]
-            _merge(window, self._history, scratch, one, other, losses.min())
-            node, sides[step] = self._words + step, ABSENT
+            chosen = ready[losses.argmin()]
+            one, other = sides[chosen]
+            _merge_chosen(window, self._history, scratch, one, other, losses.min())
+            node, sides[chosen] = self._words + chosen, ABSENT
             sides[parents[node]][merges[parents[node]] == node] = one if window.n[one] else other
             progress("ordering the tree", done, len(merges))
 

@@ -5,9 +5,15 @@ import numpy as np
 from brownclust.clustering.graph import Cells, Graph, gather, new_cells
 from brownclust.clustering.information import f_table, g
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import lean
+from brownclust.jit import inline, lean
 
 _DOUBT = 10.0
+
+
+@inline
+def similarity(table: np.ndarray, gain: float, count: int, other_count: int) -> float:
+    """The score of two words with these counts whose merge gains `gain`: see `Neighbours`."""
+    return gain / (2 * g(table, count, other_count) + _DOUBT)
 
 
 @lean
@@ -27,8 +33,7 @@ def _similarities(
         for side in range(2):
             for slot in theirs.slots[side, : theirs.sizes[side]]:
                 gain += g(table, mine.counts[side, slot], theirs.counts[side, slot])
-        most = 2 * g(table, graph.unigrams[word], graph.unigrams[other])
-        scores[other] = gain / (most + _DOUBT)
+        scores[other] = similarity(table, gain, graph.unigrams[word], graph.unigrams[other])
 
 
 class Neighbours:

@@ -7,7 +7,7 @@ import numpy as np
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, Graph
 from brownclust.clustering.information import corner, f, f_table, g
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import lean
+from brownclust.jit import lean, step
 
 
 class Partition(NamedTuple):
@@ -48,7 +48,7 @@ def information(partition: Partition) -> float:
     return float(np.sum(cells * np.log(cells)) - np.sum(margins * np.log(margins)))
 
 
-@lean
+@step
 def shift(partition: Partition, slot: int, cells: Cells, own: int, sign: int) -> None:
     """Put a gathered word into a slot (`sign` 1), or take it out (−1)."""
     for side in range(2):
@@ -63,7 +63,7 @@ def shift(partition: Partition, slot: int, cells: Cells, own: int, sign: int) ->
     partition.sizes[slot] += sign
 
 
-@lean
+@step
 def move_gains(partition: Partition, cells: Cells, own: int, choices: np.ndarray, gains: np.ndarray) -> None:
     """For a word that is in no slot: what putting it in each of `choices` gains, in nats times bigrams."""
     table = partition.table

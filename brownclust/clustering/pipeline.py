@@ -16,7 +16,7 @@ from brownclust.clustering.scoring import class_bigrams
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import Corpus
+from brownclust.corpus.options import POOL, Corpus
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
@@ -75,7 +75,7 @@ def cluster(
     )
     check_tokens(bigrams)
     if len(bigrams.words) < (classes or 2):
-        limited = ", or loosen --min-count, --max-vocab or --vocab" if bigrams.unigrams[1] else ""
+        limited = ", or loosen --min-count, --max-vocab or --vocab" if bigrams.unigrams[POOL] else ""
         raise BrownclustError(
             f"{name}: {len(bigrams.words):,} words to cluster, fewer than {classes or 2:,} classes; "
             f"lower -c or give more text{limited}"
@@ -156,7 +156,7 @@ def _annealed(
 def _initial_labels(
     start: Clusters, bigrams: BigramCounts, graph: Graph, classes: int | None, threads: int
 ) -> np.ndarray:
-    """`start`'s classes on this corpus, with its unknown words placed, merged or split to `classes` classes."""
+    """`start`'s classes on this corpus, with unknown words placed, merged or split to `classes`."""
     known = start.labels_of(bigrams.words, bigrams.normalisation)
     labels = np.full(known.size, -1, np.int32)
     labels[known >= 0] = np.unique(known[known >= 0], return_inverse=True)[1]

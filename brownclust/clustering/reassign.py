@@ -18,15 +18,16 @@ class Schedule(NamedTuple):
     heat: float
     """The first pass's temperature for a word is this times the square root of its count."""
     refresh_every: int
+    """Passes between two scorings of every class."""
     plain_passes: int
 
 
-SCHEDULES = {1: Schedule(30, 1.5, 5, 5), 2: Schedule(150, 1.5, 5, 10), 3: Schedule(1000, 1.5, 5, 20)}
+SCHEDULES = {1: Schedule(25, 2.5, 5, 5), 2: Schedule(150, 2.5, 5, 10), 3: Schedule(1000, 2.25, 8, 24)}
 PLAIN = Schedule(0, 0.0, 2, 10)
 _NOISE_SIZE = 1 << 12
-_LEAST_GAIN = 1e-7
-_REACH = 6.0
-_DRIFT = 1.0
+_LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
+_REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
+_DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
 _CHUNK_NEIGHBOURS = 1 << 20
 
 

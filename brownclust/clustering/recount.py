@@ -1,14 +1,13 @@
 """Existing classes meet a corpus: scoring them, and recovering what a bare class file lacks."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from brownclust.clustering.clusters import Clusters
 from brownclust.clustering.scoring import class_bigrams, mutual_information
-from brownclust.clustering.tree import Tree, shared_bits
+from brownclust.clustering.tree import Tree, merges_of
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import FIRST_WORD, POOL, Corpus
@@ -38,25 +37,6 @@ def score(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> 
     }
 
 
-def _merges_of(clusters: Clusters) -> np.ndarray:
-    """The merges that sorted paths imply, deepest first: each joins the nodes on either side of a gap."""
-    depths = []
-    for path, following in pairwise(clusters.names):
-        if following.startswith(path):
-            raise BrownclustError(
-                f"{clusters.source}: the path {path} starts the path {following}, so they make no tree; "
-                "build one with: cluster --init"
-            )
-        depths.append(len(shared_bits(path, following)))
-    spans = {leaf: (leaf, leaf, leaf) for leaf in range(clusters.classes)}  # By either end: first, last, node
-    merges = []
-    for node, gap in enumerate(np.argsort(depths, kind="stable")[::-1].tolist(), clusters.classes):
-        (first, _, zero), (_, last, one) = spans[gap], spans[gap + 1]
-        spans[first] = spans[last] = first, last, node
-        merges.append((zero, one))
-    return np.array(merges)
-
-
 def _oriented(tree: Tree) -> Tree:
     """The same tree with the earlier leaves under bit 0."""
     firsts, merges = list(range(tree.leaves)), []
@@ -68,7 +48,7 @@ def _oriented(tree: Tree) -> Tree:
 
 def with_counts(clusters: Clusters, bigrams: BigramCounts, **options: Any) -> Clusters:
     """`clusters` with these counts over its words. Paths are kept; classes without paths get them."""
-    from brownclust.clustering.hierarchy import assemble, class_merger
+    from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
 
     progress = options.get("progress", silent)
     order = np.argsort(-bigrams.unigrams[FIRST_WORD:], kind="stable")
@@ -77,14 +57,14 @@ def with_counts(clusters: Clusters, bigrams: BigramCounts, **options: Any) -> Cl
         return replace(assemble(bigrams, labels, progress=progress), source=clusters.source)
     by_class = class_bigrams(bigrams, labels, clusters.classes)
     merger = class_merger(by_class, progress)
-    merger.close_along(_merges_of(clusters), progress)
+    merger.close_along(merges_of(clusters.names, clusters.source), progress)
     return replace(
         clusters,
         words=bigrams.words,
         counts=bigrams.unigrams[FIRST_WORD:],
         labels=labels,
         normalisation=bigrams.normalisation,
-        tree=_oriented(merger.tree()),
+        tree=_oriented(with_true_losses(merger.tree(), by_class)),
         suffixes=clusters.suffixes and [clusters.suffixes[place] for place in order.tolist()],
         ami=mutual_information(by_class),
         fetch_bigrams=bigrams.itself,

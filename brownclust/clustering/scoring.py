@@ -22,3 +22,28 @@ def mutual_information(bigrams: BigramCounts) -> float:
     total = counts.sum()
     expected = np.bincount(left, counts)[left] * np.bincount(right, counts)[right]
     return float(np.sum(counts * np.log2(counts * total / expected)) / total) if total else 0.0
+
+
+def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
+    """What each of these merges of classes takes from `mutual_information`, in bits."""
+    counts = np.zeros((by_class.unigrams.size,) * 2)
+    counts[unpack_pairs(by_class.pairs)] = by_class.counts
+    if by_class.stream:
+        counts[BOUNDARY] = counts[:, BOUNDARY] = 0
+
+    def information(slots: list[int]) -> float:
+        rows, columns = counts[slots], counts[:, slots]
+        parts = (rows, columns, rows[:, slots], rows.sum(1), columns.sum(0))
+        return float(
+            np.dot([1, 1, -1, -1, -1], [np.sum(part * np.log2(np.maximum(part, 1))) for part in parts])
+        )
+
+    slots, losses = list(range(FIRST_WORD, len(counts))), []
+    for zero, one in merges.tolist():
+        before = information([kept := slots[zero], gone := slots[one]])
+        for table in (counts, counts.T):
+            table[kept] += table[gone]
+            table[gone] = 0
+        losses.append(before - information([kept]))
+        slots.append(kept)
+    return np.array(losses) / max(1, counts.sum())

@@ -1,14 +1,36 @@
 """A binary tree over classes, as a list of merges."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+
+from brownclust.errors import BrownclustError
 
 
 def shared_bits(path: str, other: str) -> str:
     """The path of two nodes' lowest common ancestor."""
     differing = (at for at, (bit, other_bit) in enumerate(zip(path, other, strict=False)) if bit != other_bit)
     return path[: next(differing, len(other))]
+
+
+def merges_of(paths: list[str], source: str) -> np.ndarray:
+    """The merges that sorted paths imply, deepest first: each joins the nodes on either side of a gap."""
+    depths = []
+    for path, following in pairwise(paths):
+        if following.startswith(path):
+            raise BrownclustError(
+                f"{source}: the path {path} starts the path {following}, so they make no tree; "
+                "build one with: cluster --init"
+            )
+        depths.append(len(shared_bits(path, following)))
+    spans = {leaf: (leaf, leaf, leaf) for leaf in range(len(paths))}  # By either end: first, last, node
+    merges = []
+    for node, gap in enumerate(np.argsort(depths, kind="stable")[::-1].tolist(), len(paths)):
+        (first, _, zero), (_, last, one) = spans[gap], spans[gap + 1]
+        spans[first] = spans[last] = first, last, node
+        merges.append((zero, one))
+    return np.array(merges)
 
 
 class Tree(NamedTuple):

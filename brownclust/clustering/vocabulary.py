@@ -29,7 +29,7 @@ def read_vocabulary(vocab: PathName | Iterable[str], verbatim: bool = False) -> 
 def select_words(
     bigrams: BigramCounts, min_count: int, max_vocab: int | None, listed: list[str] | None
 ) -> BigramCounts:
-    """The words to cluster by falling count, with the rest pooled. Ties keep the order listed or first seen."""
+    """The words to cluster by falling count, the rest pooled. Ties keep the order listed or first seen."""
     unigrams = bigrams.unigrams[FIRST_WORD:]
     chosen = np.arange(unigrams.size)
     if listed is not None:

@@ -11,7 +11,7 @@ import numpy as np
 from brownclust.clustering.graph import AFTER, BEFORE, Cells
 from brownclust.clustering.information import f, g
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import inline, lean
+from brownclust.jit import inline, step
 
 SLOT_BITS = 16
 MAX_CLASSES = (1 << SLOT_BITS) - 8
@@ -25,6 +25,7 @@ class Window(NamedTuple):
 
     lists: np.ndarray  # (2, K, K+1) int64: by side and slot, count << SLOT_BITS | neighbour. Entry 0 is 0.
     lengths: np.ndarray  # (2, K) int64: each list's last entry
+    peaks: np.ndarray  # (2, K) int64: no count in the list is greater
     places: np.ndarray  # (2, K, K) uint16: where each neighbour is in each list, or 0
     loops: np.ndarray  # (K,) int64: N[a, a]
     gains: np.ndarray  # (K, K): G(a, b), before its corner is corrected, is gains[a, b] + gains[b, a]
@@ -38,6 +39,7 @@ class Window(NamedTuple):
 def new_window(slots: int, table: np.ndarray) -> Window:
     return Window(
         np.zeros((2, slots, slots + 1), np.int64),
+        np.zeros((2, slots), np.int64),
         np.zeros((2, slots), np.int64),
         np.zeros((2, slots, slots), np.uint16),
         np.zeros(slots, np.int64),
@@ -57,9 +59,9 @@ def cell(window: Window, side: int, slot: int, other: int) -> int:
 
 
 @inline
-def unpack(entry: int) -> tuple[np.uint64, int]:
+def unpack(entry: int) -> tuple[np.uint64, np.uint64]:
     """A list entry's neighbour and count."""
-    return np.uint64(entry & _SLOT), entry >> SLOT_BITS
+    return np.uint64(entry & _SLOT), np.uint64(entry >> SLOT_BITS)
 
 
 @inline
@@ -69,6 +71,7 @@ def _store(window: Window, side: int, slot: int, other: int, count: int) -> None
         place = window.lengths[side, slot] = window.lengths[side, slot] + 1
         window.places[side, slot, other] = place
     window.lists[side, slot, place] = count << SLOT_BITS | other
+    window.peaks[side, slot] = max(window.peaks[side, slot], count)
 
 
 @inline
@@ -80,23 +83,27 @@ def _remove(window: Window, side: int, slot: int, other: int) -> None:
     window.lengths[side, slot] -= 1
 
 
-@lean
+@step
 def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: np.ndarray) -> float:
     """The pass that all the time goes to: add g(new, count) − g(old, count) for each entry of a list.
 
-    Returns the largest amount added.
+    Returns the most that it can have added: the amount grows with the count.
     """
     table, neighbours = window.table, window.lists[side, slot, 1 : window.lengths[side, slot] + 1]
-    base, most = f(table, new) - f(table, old), 0.0
-    for at in range(neighbours.size):
-        other, count = unpack(neighbours[at])
-        rise = f(table, count + new) - f(table, count + old) - base
-        gains[other] += rise
-        most = rise if rise > most else most
-    return most
+    base, peak = f(table, new) - f(table, old), window.peaks[side, slot]
+    if peak + max(old, new) < table.size:
+        with_new, with_old = table[new:], table[old:]
+        for at in range(neighbours.size):
+            other, count = unpack(neighbours[at])
+            gains[other] += with_new[count] - with_old[count] - base
+    else:
+        for at in range(neighbours.size):
+            other, count = unpack(neighbours[at])
+            gains[other] += f(table, np.int64(count) + new) - f(table, np.int64(count) + old) - base
+    return f(table, peak + new) - f(table, peak + old) - base
 
 
-@lean
+@step
 def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_context: bool) -> None:
     """Count `other` this many more times on this side of `slot`.
 
@@ -118,7 +125,7 @@ def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_c
     window.loops[slot] += count if other == slot else 0
 
 
-@lean
+@step
 def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_context: bool) -> None:
     """Add to a slot something that is outside the window: its cells, its pairs with itself, and its count.
 
@@ -133,7 +140,7 @@ def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_conte
     window.log_n[slot] = np.log(window.n[slot])
 
 
-@lean
+@step
 def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.ndarray) -> None:
     """Two contexts become one. G(x, y) rises, but only where x or y is a neighbour of `gone`.
 
@@ -159,9 +166,9 @@ def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.nda
         window.bounds[others[x]] -= 2 * most
 
 
-@lean
+@step
 def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.ndarray) -> int:
-    """Merge two classes into the slot of the one with more neighbours. Returns that slot; the other is free."""
+    """Merge two classes into the slot of the one with more neighbours, which is returned."""
     lengths = window.lengths
     larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
     kept, gone = (one, other) if larger else (other, one)
@@ -182,7 +189,7 @@ def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.nda
                 window.m[slot] -= count
                 cells.counts[side, slot], cells.slots[side, cells.sizes[side]] = count, slot
                 cells.sizes[side] += 1
-        lengths[side, gone] = 0
+        lengths[side, gone] = window.peaks[side, gone] = 0
     absorb(window, kept, cells, own, n, np.bool_(False))
     for slot in range(window.n.size):
         window.gains[gone, slot] = window.gains[slot, gone] = 0.0

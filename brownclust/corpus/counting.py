@@ -18,7 +18,7 @@ from brownclust.jit import kernel
 from brownclust.machine import memory_size, ordered_map, thread_count
 from brownclust.progress import Progress, silent
 
-_BATCH = 1 << 21
+_BATCH = 3 << 19
 _MOST_SORTERS = 4  # Enough to keep up with the one tokeniser.
 
 

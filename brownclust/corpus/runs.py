@@ -21,24 +21,32 @@ class Run(NamedTuple):
     counts: np.ndarray  # int64
 
 
+def _room_for(size: int) -> Run:
+    """An empty run whose pages cost nothing until written, and go back to the system when it is dropped.
+
+    Through malloc, runs of ever-changing sizes would leave a fifth of the process's memory in holes.
+    """
+    both = np.frombuffer(mmap.mmap(-1, _ENTRY_BYTES * max(size, 1), access=mmap.ACCESS_COPY), np.uint64)
+    return Run(both[:size], both[size : 2 * size].view(np.int64))
+
+
 @kernel
-def _collapse(keys: np.ndarray, ends: np.ndarray) -> int:
-    """Move the distinct sorted keys to the front, noting where each one's repeats end. Returns how many."""
-    last, previous = np.uint64(0), keys[0]
-    for at in range(keys.size):
-        key = keys[at]
+def _collapse(keys: np.ndarray, run: Run) -> int:
+    """Write each distinct key of a sorted array, and how often it repeats. Returns how many there are."""
+    last, previous, repeats = np.uint64(0), keys[0], 0
+    for key in keys:
         last += np.uint64(key != previous)
-        keys[last] = previous = key
-        ends[last] = at + 1
+        repeats = repeats * (key == previous) + 1
+        run.keys[last], run.counts[last], previous = key, repeats, key
     return int(last) + 1
 
 
 def count_keys(keys: np.ndarray) -> Run:
-    """A run from at least one key, in any order. `keys` is used up."""
+    """A run from at least one key, in any order. Sorts `keys` in place."""
     keys.sort()
-    ends = np.empty(keys.size, np.int64)
-    size = _collapse(keys, ends)
-    return Run(keys[:size].copy(), np.diff(ends[:size], prepend=0))
+    run = _room_for(keys.size)
+    size = _collapse(keys, run)
+    return Run(run.keys[:size], run.counts[:size])
 
 
 @kernel
@@ -62,8 +70,7 @@ def _merge(first: Run, second: Run, merged: Run) -> int:
 
 
 def merge_runs(first: Run, second: Run) -> Run:
-    most = first.keys.size + second.keys.size
-    merged = Run(np.empty(most, np.uint64), np.empty(most, np.int64))  # Pages never written cost nothing.
+    merged = _room_for(first.keys.size + second.keys.size)
     size = _merge(first, second, merged)
     return Run(merged.keys[:size], merged.counts[:size])
 

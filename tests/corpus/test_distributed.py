@@ -1,0 +1,56 @@
+import os
+import signal
+import socket
+
+import pytest
+from distributed import LocalCluster
+
+import brownclust
+from brownclust.corpus import distributed
+from tests.corpora import random_sentences, spelled, write
+
+
+@pytest.fixture(scope="module")
+def workers():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+        yield local
+
+
+@pytest.fixture
+def files(tmp_path):
+    return [write(tmp_path / f"{seed:02}.txt", random_sentences(seed, words=50 + seed)) for seed in range(12)]
+
+
+def test_workers_give_the_same_bytes(cli, tmp_path, workers, files):
+    cli("count", *files, "-o", tmp_path / "here", "--stream")
+    cli("count", *files, "-o", tmp_path / "there", "--stream", "--scheduler", workers.scheduler_address)
+    assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
+
+
+def test_a_workers_error_is_one_line(refused, tmp_path, workers):
+    (tmp_path / "bad").write_bytes(b"a\n\xff")
+    address = workers.scheduler_address
+    assert "bad, line 2: not utf-8" in refused(
+        "count", tmp_path / "bad", "-o", tmp_path / "c", "--scheduler", address
+    )
+
+
+def test_a_worker_killed_midway_loses_nothing(workers, files):
+    victims = [workers.workers[0].pid]
+
+    def progress(stage, done, total):
+        if done == 3:
+            os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    counts = brownclust.count(files, scheduler=workers.scheduler_address, progress=progress)
+    assert not victims
+    assert counts.words == brownclust.count(files).words
+    assert spelled(counts) == spelled(brownclust.count(files))
+
+
+def test_no_scheduler(monkeypatch, files):
+    monkeypatch.setattr(distributed, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(brownclust.BrownclustError, match="no Dask scheduler answers"):
+            brownclust.count(files, scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
