@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 from numba.core import event
@@ -12,7 +12,8 @@ from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
+Function = Callable[..., Result]  # Numba checks a kernel's arguments itself, and takes any kind of integer.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _STAMPS: dict[str, tuple[float, ...]] = {}
 
@@ -41,27 +42,27 @@ class _Cache(FunctionCache):
             return self._load_overload(signature, context)
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function[Result], **options: Any) -> Function[Result]:
     """Compile on first call, release the GIL, and cache on disk where some folder is writable."""
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # Numba found no writable cache folder.
         dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+    return dispatcher
 
 
-def lean(function: Function, **options: Any) -> Function:
+def lean(function: Function[Result], **options: Any) -> Function[Result]:
     """A kernel that allocates nothing. Without reference counts, passing tuples of arrays costs nothing."""
     return kernel(function, _nrt=False, **options)
 
 
-def step(function: Function, **options: Any) -> Function:
+def step(function: Function[Result], **options: Any) -> Function[Result]:
     """A lean function that only kernels may call. Having no entry from Python halves its compile time."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS, **options)(function))
+    return numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS, **options)(function)
 
 
-def inline(function: Function) -> Function:
+def inline(function: Function[Result]) -> Function[Result]:
     """A few lines that only kernels may call, compiled into each of them."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 class _CompileNotice(event.Listener):

@@ -31,7 +31,7 @@ def new_scratch(slots: int) -> Scratch:
 @step
 def _least(values: np.ndarray) -> int:
     """The first place of the least value. Compared as ordered integers, so that the search vectorises."""
-    keys, least = values.view(np.int64), np.int64(0x7FFFFFFFFFFFFFFF)
+    keys, least = values.view(np.int64), 0x7FFFFFFFFFFFFFFF
     for at in range(keys.size):
         least = min(least, max(keys[at], 0))  # No loss is below zero, so all negative values tie.
     first = keys.size

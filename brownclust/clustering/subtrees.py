@@ -59,7 +59,7 @@ def _halve(graph: Graph, halves: _Halves, words: np.ndarray, ends: np.ndarray, s
         for number in range(1 + _PASSES):  # The first pass only counts.
             moved = number == 0
             for word in group:
-                bit = old = np.int64(halves.bits[word])
+                bit = old = 1 if halves.bits[word] else 0
                 gather(graph, word, halves.slots, halves.cells)
                 if number:
                     _shift(halves, old, np.int64(-1))

@@ -40,7 +40,7 @@ def _load8(_context: Any, text: Any, at: Any) -> Any:
 
 @inline
 def _piece(text: np.ndarray, at: int, end: int) -> np.uint64:
-    return _load8(text, at) & _MASKS[np.uint64(max(0, min(8, end - at)))]  # type: ignore[call-arg]
+    return _load8(text, at) & _MASKS[np.uint64(max(0, min(8, end - at)))]
 
 
 @kernel

@@ -60,7 +60,7 @@ def _refuse_folder(error: OSError) -> None:
 def list_sources(corpus: Corpus) -> list[Source]:
     """The corpus's files, each known to exist, or else its one iterable. The result is a corpus too."""
     items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
-    first = next(items, [])
+    first: Any = next(items, [])
     if isinstance(first, str | os.PathLike):
         return [file for name in chain([first], items) for file in _files_at(os.fspath(name))]
     return [first if isinstance(first, _Sentences) else _Sentences([first], items)]

@@ -1,0 +1,88 @@
+"""Counting speed and memory, and clustering a very large vocabulary."""
+
+import json
+import os
+import sys
+
+import numpy as np
+
+from harness import BROWNCLUST, THREADS, main, measure
+
+API = "import sys, brownclust; brownclust.count(sys.argv[1], threads=2).save(sys.argv[2])"
+
+
+def count(text, scratch, *options, repeat=1):
+    return measure(
+        BROWNCLUST, "count", text, "-o", scratch / "counts", "--threads", THREADS, *options, repeat=repeat
+    )
+
+
+def files(data, scratch):
+    count(__file__, scratch)
+    for name, options in [("books", []), ("russian", []), ("spanish", []), ("books", ["--memory", "64M"])]:
+        text = data / f"corpora/{name}.txt"
+        ours, words = (
+            count(text, scratch, *options, repeat=2),
+            measure("env", "LC_ALL=C", "wc", "-w", text, repeat=2),
+        )
+        yield {
+            "Corpus": " ".join([name, *options]),
+            "Command, s": ours.seconds,
+            "Python, s": ""
+            if options
+            else measure(sys.executable, "-c", API, text, scratch / "counts").seconds,
+            "Peak MB": ours.megabytes,
+            "MB a second": round(text.stat().st_size / 1e6 / ours.seconds),
+            "`wc -w`, s": words.seconds,
+        }
+
+
+def pipe(data, scratch):
+    count(__file__, scratch)
+    script = 'copies=$1 text=$2; shift 2; for _ in $(seq "$copies"); do cat "$text"; done | "$@"'
+    for copies in (2, 20):
+        command = [BROWNCLUST, "count", "-", "-o", scratch / "counts", "--threads", THREADS, "--json"]
+        run = measure("sh", "-c", script, "sh", copies, data / "corpora/books.txt", *command)
+        tokens = json.loads(run.output)["tokens"]
+        yield {"Copies": copies, "Tokens": f"{tokens:,}", "Seconds": run.seconds, "Peak MB": run.megabytes}
+
+
+def write_zipfian(path, types, draws):
+    """Every type once, and `draws` more tokens with chances that fall as 1 / rank, shuffled."""
+    rng = np.random.default_rng(0)
+    tokens = rng.permutation(
+        np.concatenate([np.arange(1, types + 1), (types ** rng.random(draws)).astype(int)])
+    )
+    with open(path, "w") as stream:
+        for line in tokens.reshape(-1, 20):
+            stream.write(" ".join(map(hex, line.tolist())) + "\n")
+
+
+def vocabulary(data, scratch):
+    # In a child, since a process's peak memory starts from its parent's.
+    script = "import counting, sys; counting.write_zipfian(sys.argv[1], 5_000_000, 15_000_000)"
+    measure("env", f"PYTHONPATH={os.path.dirname(__file__)}", sys.executable, "-c", script, scratch / "zipf")
+    measure(BROWNCLUST, "cluster", __file__, "-c", 5, "-o", scratch / "out")
+    run = measure(
+        BROWNCLUST,
+        "cluster",
+        scratch / "zipf",
+        "-c",
+        1000,
+        "-o",
+        scratch / "out",
+        "--threads",
+        THREADS,
+        "--json",
+    )
+    figures = json.loads(run.output)
+    yield {
+        "Tokens": f"{figures['tokens']:,}",
+        "Words": f"{figures['words']:,}",
+        "Seconds": run.seconds,
+        "Peak MB": run.megabytes,
+    }
+
+
+if __name__ == "__main__":
+    main(__doc__, [files, pipe, vocabulary])
