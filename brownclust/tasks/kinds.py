@@ -5,7 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from brownclust.errors import BrownclustError
@@ -16,7 +16,7 @@ from brownclust.tasks.bmes import to_characters, to_words
 from brownclust.tasks.protocol import Sentence
 
 _ANY_LAYOUT = (conll.CONLLU, conll.COLUMNS, conll.TEXT)
-_CONLLU_TAGS = {"upos": conll.UPOS, "xpos": conll.XPOS, "feats": conll.FEATS, "deprel": conll.DEPREL}
+_STRETCH = re.compile(r"[^ \t\r\n]+")
 
 
 class Task(ABC):
@@ -51,8 +51,19 @@ class Task(ABC):
         return sentence
 
     def question(self, words: Sequence[str]) -> Sentence:
-        """What a model is given, of a gold sentence with these words."""
+        """What a model is given, of a new sentence with these tokens."""
         return Sentence(list(words))
+
+    def answer(self, predicted: Sentence, tokens: Sequence[str]) -> Sentence:
+        """What the user is given, of the model's result for those tokens."""
+        return predicted
+
+    def tokens(self, line: str) -> list[str]:
+        return line.split()
+
+    def blinded(self, gold: Sentence) -> Sentence:
+        """What a model is given, of a gold sentence."""
+        return Sentence(gold.words)
 
 
 @dataclass
@@ -63,18 +74,11 @@ class Tagging(Task):
     """That of the training file. `column` applies only to files like it."""
 
     def _index(self, sentence: conll.Sentence) -> int:
-        is_conllu, width = sentence.layout == conll.CONLLU, len(sentence.rows[0])
-        if width == 1:
+        shape = conll.Shape(sentence.layout, len(sentence.rows[0]), sentence.separator, sentence.source)
+        index = conll.label_column(shape, self.column if sentence.layout == self.layout else None)
+        if index is None:
             raise BrownclustError(f"{sentence.where()}: only one column; give each word and then its tag")
-        if self.column is None or sentence.layout != self.layout:
-            return conll.UPOS if is_conllu else width - 1
-        choices = {str(number): number - 1 for number in range(3 if is_conllu else 2, width + 1)}
-        choices |= _CONLLU_TAGS if is_conllu else {}
-        if self.column.lower() not in choices:
-            raise BrownclustError(
-                f"{sentence.where()}: no tags in column {self.column}; give --column {', '.join(choices)}"
-            )
-        return choices[self.column.lower()]
+        return index
 
     def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
         first, labelled = None, False
@@ -122,18 +126,10 @@ class Segmentation(Task):
 
     def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
         for line in read_lines(path, encoding, errors):
-            yield Sentence(list("".join(line.split()))), line
+            yield self.question(line.split()), line
 
     def text(self, predicted: Sentence, source: str) -> str:
-        """A space in the input always parts words, and a combining mark never starts one."""
-        spaces = set(accumulate(map(len, source.split())))
-        parts = []
-        ends = set(accumulate(map(len, to_words(predicted))))
-        for place, character in enumerate(predicted.words):
-            if place in spaces or (place in ends and unicodedata.category(character)[0] != "M"):
-                parts.append(" ")
-            parts.append(character)
-        return "".join(parts) + "\n"
+        return " ".join(self.answer(predicted, source.split()).words) + "\n"
 
     def score(
         self, gold: Sequence[Sentence], predicted: Sequence[Sentence], known: Collection[str] = ()
@@ -146,6 +142,14 @@ class Segmentation(Task):
     def to_user(self, sentence: Sentence) -> Sentence:
         return Sentence(to_words(sentence))
 
+    def answer(self, predicted: Sentence, tokens: Sequence[str]) -> Sentence:
+        """A space in the input always parts words, and a combining mark never starts one."""
+        text = "".join(tokens)
+        found = accumulate(map(len, to_words(predicted)[:-1]))
+        cuts = {cut for cut in found if unicodedata.category(text[cut])[0] != "M"}
+        cuts.update(accumulate(map(len, tokens), initial=0))
+        return Sentence([text[start:end] for start, end in pairwise(sorted(cuts))])
+
     def question(self, words: Sequence[str]) -> Sentence:
         return Sentence(list("".join(words)))
 
@@ -156,8 +160,7 @@ class Morphology(Task):
         return (Sentence(words, tags) for words, tags in mecab.read_corpus(path, encoding, errors))
 
     def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
-        """As in MeCab, spaces and tabs part words, and an ideographic space is a word."""
-        return ((Sentence(re.findall(r"[^ \t]+", line)), None) for line in read_lines(path, encoding, errors))
+        return ((Sentence(self.tokens(line)), None) for line in read_lines(path, encoding, errors))
 
     def text(self, predicted: Sentence, source: None) -> str:
         return mecab.sentence_text(predicted.words, predicted.tags)
@@ -167,8 +170,12 @@ class Morphology(Task):
     ) -> metrics.Scores:
         return metrics.morphology(gold, predicted, known)
 
-    def question(self, words: Sequence[str]) -> Sentence:
-        return Sentence(["".join(words)])
+    def tokens(self, line: str) -> list[str]:
+        """As in MeCab, spaces and tabs part words, and an ideographic space is a word."""
+        return _STRETCH.findall(line)
+
+    def blinded(self, gold: Sentence) -> Sentence:
+        return Sentence(["".join(gold.words)])
 
 
 def _tree_fault(heads: Sequence[int]) -> tuple[int, str] | None:

@@ -12,6 +12,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from typing import Any
 
 from brownclust.errors import BrownclustError, at_least
@@ -50,6 +51,11 @@ def declared(settings: type[Any]) -> dict[str, Setting]:
     return {entry.name: entry.metadata["is"] for entry in fields(settings)}
 
 
+def with_default(settings: type[Any], name: str, default: Any) -> Any:
+    """For a subclass of `settings`: one of its fields, with another default."""
+    return setting(**vars(declared(settings)[name]) | {"default": default})
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -59,10 +65,10 @@ def _checked(name: str, value: Any, rule: Setting) -> Any:
         return None
     if rule.path:
         return os.fspath(value)
-    if not isinstance(value, int | float if rule.kind is float else rule.kind) or value in (
-        math.inf,
-        -math.inf,
-    ):
+    allowed = issubclass(
+        type(value), Real if rule.kind is float else Integral if rule.kind is int else rule.kind
+    )
+    if not allowed or value in (math.inf, -math.inf):
         raise BrownclustError(f"{flag(name)} is {value!r}; give a finite {rule.kind.__name__}")
     if rule.choices and value not in rule.choices:
         raise BrownclustError(f"{flag(name)} is {value}; give one of {', '.join(rule.choices)}")
@@ -70,7 +76,7 @@ def _checked(name: str, value: Any, rule: Setting) -> Any:
         at_least(flag(name), value, -math.inf if rule.least is None else rule.least)
     if rule.most is not None and value > rule.most:
         raise BrownclustError(f"{flag(name)} is {value}; give {rule.most} or less")
-    return value
+    return rule.kind(value)
 
 
 def make_settings(settings: type[Any], values: Mapping[str, Any]) -> Any:

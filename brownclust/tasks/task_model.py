@@ -76,12 +76,13 @@ class TaskModel:
             )
 
     def predict(self, sentences: Iterable[str | Sequence[str]]) -> list[Sentence]:
-        """Annotate sentences, each a string or a list of tokens. Tokens to segment are joined first."""
+        """Annotate sentences, each a string or a list of tokens. No word spans two tokens."""
         if isinstance(sentences, str):
             raise BrownclustError("predict takes several sentences; put this one in a list")
-        tokens = (sentence.split() if isinstance(sentence, str) else sentence for sentence in sentences)
-        questions = [self.kind.question(words) if any(words) else Sentence([]) for words in tokens]
-        return [self.kind.to_user(answer) for answer in self._answers(questions)]
+        given = [self.kind.tokens(each) if isinstance(each, str) else list(each) for each in sentences]
+        if any("" in tokens for tokens in given):
+            raise BrownclustError("a token is empty; leave it out")
+        return list(map(self.kind.answer, self._answers([*map(self.kind.question, given)]), given))
 
     def run(
         self,
@@ -108,7 +109,7 @@ class TaskModel:
         """The result on sentences from `read_gold`, with the evidence for a significance test."""
         self._check_gold_tags(gold_tags)
         questions = (
-            Sentence(each.words, each.tags) if gold_tags else self.kind.question(each.words) for each in gold
+            Sentence(each.words, each.tags) if gold_tags else self.kind.blinded(each) for each in gold
         )
         predicted: list[Sentence] = []
         for batch in batches(questions, _size, _BATCH_CHARACTERS):

@@ -172,7 +172,7 @@ def test_bad_training_files(refused, task, text, message):
         (("--l2", "nan"), "--l2 is nan", 1),
         (("--recall-bias", "inf"), "--recall-bias is inf", 1),
         (("--sentences", "0"), "--sentences is 0", 1),
-        (("--column", "9"), "no tags in column 9; give --column 2, 3", 1),
+        (("--column", "9"), "train has no label column 9", 1),
         (("--model", "lattice"), "give --model crf or dense", 1),
         (("--lexicon", "x"), "No such option", 2),
         (("-o", "train"), "is also an input", 1),

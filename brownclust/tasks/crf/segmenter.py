@@ -2,12 +2,21 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
+from brownclust.clustering.clusters import Clusters
+from brownclust.files.archive import pack_strings, unpack_strings
+from brownclust.tasks.bmes import to_words
 from brownclust.tasks.crf.attributes import Template, path_views, window
 from brownclust.tasks.crf.linear_chain import Fitting
 from brownclust.tasks.crf.model import CrfModel
-from brownclust.tasks.protocol import Training
+from brownclust.tasks.crf.word_list import WordList, folds
+from brownclust.tasks.protocol import Sentence, Stored, Training
 from brownclust.tasks.scripts import character_type
+from brownclust.tasks.settings import with_default
+
+_MATCHES = ("begins", "passes", "ends")
 
 
 def _folded(character: str) -> str:
@@ -16,17 +25,48 @@ def _folded(character: str) -> str:
 
 
 class CrfSegmenter(CrfModel):
-    Settings = Fitting
+    """Its chain tags characters as `WordList.marked` gives them."""
 
-    def describe(self, characters: list[str]) -> dict[str, Sequence[str]]:
-        types = [*map(character_type, characters)]
-        return path_views(self.paths, characters) | {"character": [*map(_folded, characters)], "type": types}
+    @dataclass(frozen=True)
+    class Settings(Fitting):
+        iterations: int = with_default(Fitting, "iterations", 50)
+        l2: float = with_default(Fitting, "l2", 0.5)
+
+    _words: WordList
+
+    def describe(self, marked: list[str]) -> dict[str, Sequence[str]]:
+        characters = [token[-1] for token in marked]
+        views = path_views(self.paths, characters) | {"matches": [token[:-1] for token in marked]}
+        views |= {name: [token[place] for token in marked] for place, name in enumerate(_MATCHES)}
+        return views | {"character": [*map(_folded, characters)], "type": [*map(character_type, characters)]}
 
     def templates(self, training: Training) -> list[Template]:
-        templates = [*window("character", 1, 2), *window("character", 2, 2), *window("type", 3)]
-        templates.append(Template((("character", -1), ("character", 1))))
-        templates += [Template((("type", side), ("character", 0))) for side in (-1, 1)]
+        templates = [*window("character", 1), *window("character", 2, 2), *window("type", 3)]
+        templates += window("matches", 1)
+        templates += [Template([("character", 0), (view, 0)]) for view in ("begins", "ends")]
         if self.paths is not None:
-            coarse, fine = self.paths.names[0], self.paths.names[-1]
-            templates += [*window(fine, 1), *window(fine, 2), *window(coarse, 3)]
+            fine = self.paths.names[-1]
+            templates += [*window(fine, 1), *window(fine, 2)]
         return templates
+
+    @classmethod
+    def train(cls, training: Training, settings: Fitting) -> Self:
+        placed = list(zip(training.sentences, folds(len(training.sentences)), strict=True))
+        words = WordList((word, fold) for sentence, fold in placed for word in to_words(sentence))
+        marked = [Sentence(words.marked(sentence.words, fold), sentence.tags) for sentence, fold in placed]
+        model = super().train(replace(training, sentences=marked), settings)
+        model._words = words
+        return model
+
+    def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        results = super().predict([Sentence(self._words.marked(sentence.words)) for sentence in sentences])
+        return [Sentence(given.words, result.tags) for given, result in zip(sentences, results, strict=True)]
+
+    def store(self) -> Stored:
+        return super().store().including("list", Stored({}, {"words": pack_strings(self._words.words)}))
+
+    @classmethod
+    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+        model = super().restore(stored, clusters)
+        model._words = WordList((word, 0) for word in unpack_strings(stored.part("list").arrays["words"]))
+        return model

@@ -32,7 +32,7 @@ _LEAST_EXPECTED = 0.3
 
 
 @dataclass(frozen=True)
-class Settings:
+class LatticeSettings:
     lexicon: str | None = setting(None, "A folder of MeCab's CSV files, or one file.", path=True)
     lexicon_encoding: str = setting("utf-8", "The lexicon's encoding.")
     l1: float = setting(0.0, "The L1 penalty.", least=0)
@@ -90,7 +90,7 @@ def make_design(lexicon: Lexicon, training: Training, lexicalised: int) -> Desig
     return Design(Alphabet.of(text, paths), groups, contexts, entries, context_features)
 
 
-def _fit(likelihood: Likelihood, training: Training, settings: Settings) -> np.ndarray:
+def _fit(likelihood: Likelihood, training: Training, settings: LatticeSettings) -> np.ndarray:
     vector = np.zeros(likelihood.size)
     expected = likelihood.expected(vector)[1]
     free = np.flatnonzero((likelihood.observed > 0) | (expected > _LEAST_EXPECTED))
@@ -130,7 +130,7 @@ def _summed(lexicon: Lexicon, likelihood: Likelihood, vector: np.ndarray) -> _Ar
 
 
 class LatticeAnalyser(Model):
-    Settings = Settings
+    Settings = LatticeSettings
 
     def __init__(
         self, tags: list[str], known: Trie, unknown: Trie, alphabet: Alphabet, arrays: _Arrays
@@ -147,7 +147,7 @@ class LatticeAnalyser(Model):
         self._boundaries[arrays.boundary_features] = arrays.boundary_weights
 
     @classmethod
-    def train(cls, training: Training, settings: Settings) -> Self:
+    def train(cls, training: Training, settings: LatticeSettings) -> Self:
         sentences = training.sentences
         tag_fields = settings.tag_fields or count_tag_fields(sentences)
         lexicon = build_lexicon(

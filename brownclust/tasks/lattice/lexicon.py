@@ -159,8 +159,8 @@ def build_lexicon(
         gold[number].append(unknown_numbers[stand_ins[key]] if key in stand_ins else known_numbers[key])
     entries = [
         Entry(GAP, (GAP,) * tag_fields, "", GAP),
-        *map(builder.known.get, known),
-        *map(shapes.get, unknown),
+        *(builder.known[key] for key in known),
+        *(shapes[key] for key in unknown),
     ]
     hidden = np.zeros(len(entries), bool)
     hidden[[known_numbers[key] for key in stand_ins]] = True
