@@ -13,6 +13,7 @@ PREFIXES, WINDOW = (4, 6, 10, 20), 2
 """The defaults, from Turian et al. 2010."""
 UNKNOWN = "UNK"
 MAX_PREFIX, MAX_WINDOW = 1000, 50
+_MOST_REMEMBERED = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def unknown_name(clusters: Clusters) -> str:
 
 
 class _Rows(dict[str, int]):
-    """Each token seen so far, with its row; complemented where only its lower-case form was found."""
+    """The spellings seen so far, with their rows; complemented where only its lower-case form was found."""
 
     def __init__(self, clusters: Clusters, word_rows: np.ndarray, unknown_row: int) -> None:
         self._find, self._word_rows, self._unknown_row = clusters.find, word_rows, unknown_row
@@ -63,8 +64,9 @@ class _Rows(dict[str, int]):
         elif (place := self._find(word.lower())) is not None:
             row = ~self._word_rows.item(place)
         else:
-            return self._unknown_row  # Not kept, so that memory follows the vocabulary.
-        self[word] = row
+            row = self._unknown_row
+        if len(self) < _MOST_REMEMBERED:
+            self[word] = row
         return row
 
 

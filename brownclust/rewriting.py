@@ -29,10 +29,10 @@ def _spell(
     ids: np.ndarray, previous: int, spellings: np.ndarray, entries: np.ndarray, tally: np.ndarray
 ) -> np.ndarray:
     """The ids' spellings, less the leading space at the start of a line. Adds each id's kind to `tally`."""
-    size = 0
+    most = 0
     for token in ids:
-        size += entries[token, 1] - entries[token, 0]
-    text, size = np.empty(size, np.uint8), np.uint64(0)
+        most += entries[token, 1] - entries[token, 0]
+    text, size = np.empty(most, np.uint8), np.uint64(0)
     for token in ids:
         start = entries[token, 0] + ((previous == BOUNDARY) & (token != BOUNDARY))
         for at in range(np.uint64(start), np.uint64(entries[token, 1])):
@@ -131,7 +131,7 @@ def apply(
     `names` is path, id or srilm. With `factors`, the word and `separator` come before the class. A word with
     no class becomes `unknown`, or with `keep_unknown` stays. `options` are those of `Reading.of`.
     """
-    sources = list_sources(corpus)
+    sources: Any = list_sources(corpus)
     if isinstance(output, str | os.PathLike):
         check_output(output, [source for source in sources if isinstance(source, str)])
     clusters = replace(coarsen(clusters, classes, prefix), suffixes=None)

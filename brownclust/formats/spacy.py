@@ -1,4 +1,4 @@
-"""spaCy's lexeme attributes, as `[initialize] vocab_data` reads them."""
+"""spaCy's lexeme attributes: JSON lines of `orth` and `cluster`."""
 
 import json
 from collections.abc import Iterator

@@ -18,7 +18,6 @@ from brownclust.formats.conll import (
     CONLLU,
     DESCRIPTIONS,
     FORM,
-    ID,
     SAMPLE,
     TEXT,
     Shape,
@@ -28,6 +27,7 @@ from brownclust.formats.conll import (
 )
 
 _LINE_END, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO = b"\n #-.0"
+_LONGEST_SAMPLE = 1 << 20
 _SPACES_ONLY = re.compile(r"\n[ \t]+\n")
 
 
@@ -51,7 +51,7 @@ class Table:
         return self.cell_ends(column - 1) + 1 if column else self.starts
 
     def cell_ends(self, column: int) -> np.ndarray:
-        return self.marks[self.firsts + column]
+        return self.marks.take(self.firsts + column)
 
     def column(self, column: int) -> list[str]:
         starts = self.cell_starts(column)
@@ -80,52 +80,49 @@ def interleave(*columns: Sequence[str]) -> str:
     return "".join(pieces)
 
 
-def _numbers(table: Table) -> np.ndarray:
-    """Each row's ID: -1 for a range or an empty node, and 0 for anything else that is no whole number."""
-    numbers, signs = np.zeros((2, table.starts.size), np.int64)
-    ends = table.cell_ends(ID)
-    wrong = (
-        (ends - table.starts > 18)
-        | (table.data[table.starts] - _ZERO > 9)
-        | (table.data[ends - 1] - _ZERO > 9)
-    )
-    for offset in range(min(18, (ends - table.starts).max(initial=0))):
-        live = np.flatnonzero(table.starts + offset < ends)
-        byte = table.data[table.starts[live] + offset]
+def _numbers(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The ID in each span: -1 for a range or an empty node, and 0 for anything that is no proper ID."""
+    numbers, signs = (data.take(starts) - _ZERO).astype(np.int64), np.zeros(starts.size, np.int8)
+    wrong, zero = (ends - starts > 18) | (numbers > 9) | (data.take(ends - 1) - _ZERO > 9), numbers == 0
+    live, offset = np.flatnonzero(~wrong & (ends - starts > 1)), 1
+    while live.size:
+        byte = data.take(starts[live] + offset)
         sign = (byte == _HYPHEN) | (byte == _DOT)
         numbers[live] = 10 * numbers[live] + (byte - _ZERO)
         signs[live] += sign
         wrong[live] |= (byte - _ZERO > 9) & ~sign
-    return np.where(
-        wrong | (signs > 1), 0, np.where(signs, -1, numbers * (table.data[table.starts] != _ZERO))
-    )
+        offset += 1
+        live = live[starts[live] + offset < ends[live]]
+    return np.where(wrong | (signs > 1), 0, np.where(signs, -1, numbers * ~zero))
+
+
+def _has_stray_space(text: str, data: np.ndarray, is_mark: np.ndarray, shape: Shape) -> bool:
+    """Whether there is white space that the reader would strip, or would take for a separator."""
+    if shape.separator == " " or shape.width == 1:
+        return ("\t" in text) or (shape.width == 1 and " " in text)
+    space = data == _SPACE
+    return bool(space[0] or (space[1:] & is_mark[:-1]).any() or (space[:-1] & is_mark[1:]).any())
 
 
 def _index(text: str, shape: Shape) -> tuple[Table, bool]:
     """The rows of a block that ends in a blank line, and whether the block is tidy."""
-    data, separator = np.frombuffer(text.encode(), np.uint8), ord(shape.separator)
-    marks = np.flatnonzero((data == _LINE_END) | (data == separator))
-    lasts = np.flatnonzero(data[marks] == _LINE_END)
-    firsts = np.append(0, lasts[:-1] + 1)
-    starts = np.append(0, marks[lasts[:-1]] + 1)
-    blank, whole = data[starts] == _LINE_END, lasts - firsts + 1 == shape.width
-    comment = (data[starts] == _HASH) & ((shape.layout == CONLLU) | ~whole)
-    rows = np.flatnonzero(whole & ~blank & ~comment)
-    tidy = bool((blank | whole | (comment if shape.layout == CONLLU else False)).all())
-    tidy &= np.count_nonzero(np.diff(marks, prepend=-1) == 1) == np.count_nonzero(blank)  # No empty cell
-    if separator == _SPACE:
-        tidy &= "\t" not in text
-    else:
-        spaces = np.flatnonzero(data == _SPACE)
-        tidy &= bool((data[spaces - 1] > _LINE_END).all() and (data[spaces + 1] > _LINE_END).all())
-        tidy &= shape.width > 1 or not spaces.size
-    if shape.layout == CONLLU:
-        numbers = _numbers(Table(shape, data, starts[rows], marks, firsts[rows], rows))
+    data, conllu = np.frombuffer(text.encode(), np.uint8), shape.layout == CONLLU
+    is_mark = (data == _LINE_END) | (data == ord(shape.separator))
+    marks = np.flatnonzero(is_mark)
+    lasts = np.flatnonzero(data.take(marks) == _LINE_END)
+    firsts, starts = np.append(0, lasts[:-1] + 1), np.append(0, marks.take(lasts[:-1]) + 1)
+    leading = data.take(starts)
+    blank, comment = leading == _LINE_END, (leading == _HASH) & conllu
+    rows = np.flatnonzero((lasts - firsts + 1 == shape.width) & ~blank & ~comment)
+    tidy = rows.size + np.count_nonzero(blank | comment) == starts.size
+    empty_cells = is_mark[0] + np.count_nonzero(is_mark[1:] & is_mark[:-1]) - np.count_nonzero(blank)
+    tidy = tidy and not empty_cells and not _has_stray_space(text, data, is_mark, shape)
+    if conllu:
+        numbers = _numbers(data, starts.take(rows), marks.take(firsts.take(rows)))
         rows, numbers = rows[numbers >= 0], numbers[numbers >= 0]
     lengths = np.diff(np.searchsorted(rows, np.flatnonzero(blank)), prepend=0)
-    if shape.layout == CONLLU:
-        tidy &= np.array_equal(numbers - 1, positions(lengths))
-    return Table(shape, data, starts[rows], marks, firsts[rows], lengths), tidy and bool(lengths.all())
+    tidy = tidy and lengths.all() and (not conllu or np.array_equal(numbers - 1, positions(lengths)))
+    return Table(shape, data, starts.take(rows), marks, firsts.take(rows), lengths), bool(tidy)
 
 
 def positions(lengths: np.ndarray) -> np.ndarray:
@@ -183,7 +180,7 @@ def read_tables(
     if layout not in (None, *DESCRIPTIONS):
         raise BrownclustError(f"--layout {layout} is unknown; give one of {', '.join(DESCRIPTIONS)}")
     texts, head = read_text(path, encoding, errors, on_read), ""
-    while head.count("\n") < SAMPLE and (more := "".join(islice(texts, 1))):
+    while len(head) < _LONGEST_SAMPLE and head.count("\n") < SAMPLE and (more := "".join(islice(texts, 1))):
         head += more
     sample, name = head.removesuffix("\n").split("\n", SAMPLE)[:SAMPLE], display_name(path)
     shape = measure_shape(sample, name, layout or detect_layout(sample, name, DESCRIPTIONS))

@@ -103,7 +103,7 @@ def _crfsuite(features: PathFeatures, shape: Shape, label: int | None) -> Writer
 def _without_our_misc(table: Table) -> Table:
     """As CoNLL-U, with nothing in MISC from an earlier run."""
     data = table.data.tobytes()
-    if table.shape.layout == CONLLU and b"BrownP" not in data and b"BrownClass" not in data:
+    if table.shape.layout == CONLLU and not (b"Brown" in data and _OUR_MISC.search(data.decode())):
         return table
     layout = COLUMNS if table.shape.layout == TEXT else table.shape.layout
     texts = []

@@ -1,9 +1,9 @@
 """wcluster's three files, and its whole run."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,7 @@ from brownclust.files.text import PathName
 from brownclust.progress import Progress, silent
 
 
-class Files(NamedTuple):
-    paths: str
-    map: str
-    collocs: str
-
-
-def default_folder(text: PathName, classes: int, restrict: PathName | None = None) -> str:
+def _default_folder(text: PathName, classes: int, restrict: PathName | None = None) -> str:
     """`NAME-c1000-p1.out`, with `-RNAME` under --restrict."""
 
     def stem(path: PathName) -> str:
@@ -82,21 +76,29 @@ def collocs_lines(clusters: Clusters, top: int = 500) -> Iterator[str]:
 
 def wcluster(
     text: PathName,
-    files: Files,
+    output_dir: PathName | None = None,
     *,
     classes: int = 1000,
     min_occur: int = 1,
     restrict: PathName | None = None,
+    paths: PathName | None = None,
+    map: PathName | None = None,
+    collocs: PathName | None = None,
     ncollocs: int = 500,
     no_prune: bool = False,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Clusters:
-    """Do what wcluster does with these flags, and write its three `files`, all or none."""
+    """Do what wcluster does with these flags, and write its three files, all or none."""
     from brownclust.formats.drop_in import cluster_verbatim
 
     at_least("--ncollocs", ncollocs, 0)
-    if len(set(map(os.path.abspath, files))) < len(files):
+    folder, named = (
+        output_dir or _default_folder(text, classes, restrict),
+        {"paths": paths, "map": map, "collocs": collocs},
+    )
+    files = [os.fspath(file or os.path.join(folder, name)) for name, file in named.items()]
+    if len({os.path.realpath(file) for file in files}) < len(files):
         raise BrownclustError("two of --paths, --map and --collocs name one file; give each its own")
     for file in files:
         check_output(file, [text, restrict])
@@ -110,4 +112,5 @@ def wcluster(
             stream = stack.enter_context(atomic_text(file))
             stream.writelines(lines)
             stream.flush()
+    logging.getLogger("brownclust").info("Wrote %d classes to %s", clusters.classes, ", ".join(files))
     return clusters

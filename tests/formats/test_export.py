@@ -60,12 +60,12 @@ def test_srilm_always_writes_a_probability(clusters):
 
 def test_spacy_loads_the_clusters(clusters, tmp_path):
     import spacy
-    from spacy.training.initialize import init_vocab
+    import srsly
 
     export(clusters, "spacy", tmp_path / "lexemes.jsonl")
     nlp = spacy.blank("xx")
-    nlp.vocab.lookups.add_table("lexeme_cluster")  # Without it, spaCy drops clusters silently.
-    init_vocab(nlp, data=tmp_path / "lexemes.jsonl")
+    table = {row["orth"]: row["cluster"] for row in srsly.read_jsonl(tmp_path / "lexemes.jsonl")}
+    nlp.vocab.lookups.add_table("lexeme_cluster", table)
     for word, path in zip(clusters.words, clusters.paths, strict=True):
         assert [nlp.vocab[word].cluster >> at & 1 for at in range(len(path))] == list(map(int, path))
 

@@ -1,10 +1,9 @@
-import os
 from typing import Any
 
 import click
 
 from brownclust_cli import options
-from brownclust_cli.terminal import note, reporting
+from brownclust_cli.terminal import reporting
 
 
 @click.command("wcluster")
@@ -22,7 +21,7 @@ from brownclust_cli.terminal import note, reporting
 @click.option("--rand", type=int, expose_value=False, help="Has no effect, as in wcluster.")
 @options.threads
 @options.quiet
-def command(text: str, output_dir: str | None, plen: int, quiet: bool, **settings: Any) -> None:
+def command(plen: int, quiet: bool, **settings: Any) -> None:
     """Stand in for wcluster, with its flags and its files.
 
     \b
@@ -33,11 +32,7 @@ def command(text: str, output_dir: str | None, plen: int, quiet: bool, **setting
         raise click.UsageError(
             f"--plen {plen} is not supported; join each phrase into one token, and leave it out."
         )
-    from brownclust.formats.wcluster import Files, default_folder, wcluster
+    from brownclust.formats.wcluster import wcluster
 
-    folder = output_dir or default_folder(text, settings["classes"], settings["restrict"])
-    files = Files(*(settings.pop(name) or os.path.join(folder, name) for name in Files._fields))
     with reporting(quiet) as progress:
-        clusters = wcluster(text, files, progress=progress, **settings)
-    if not quiet:
-        note(f"Wrote {len(clusters):,} words in {clusters.classes:,} classes to {', '.join(files)}")
+        wcluster(progress=progress, **settings)
