@@ -11,7 +11,7 @@ from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
 
 END = "EOS"
-_COST = re.compile(r" *-?[0-9]{1,9} *")
+_COST = re.compile(r"-?[0-9]{1,9}")
 _MOST_UNDECODABLE = 0.05
 """Past this share of a file's rows, it is in another encoding rather than flawed."""
 
@@ -91,7 +91,9 @@ def read_lexicon(path: PathName, encoding: str = "utf-8") -> Iterator[tuple[str,
     """Each entry's word, cost and tag, from one file of `word,left id,right id,cost,field,...` rows."""
     for number, line in _decodable_rows(path, encoding):
         fields = split_fields(line.rstrip(" \t"))
-        if len(fields) < 5 or not fields[0] or not _COST.fullmatch(fields[3]):
+        if ", " in line or " ," in line:
+            fields = [text.strip(" ") or text for text in fields]
+        if len(fields) < 5 or not (fields[0] and fields[4]) or not _COST.fullmatch(fields[3]):
             raise BrownclustError(
                 f"{path}, line {number}: not a MeCab lexicon row; give word,left id,right id,cost,tag..."
             )

@@ -63,3 +63,8 @@ def test_bad_lexicons_are_refused(tmp_path):
     (tmp_path / "a.csv").write_text("a,1,1,1,N\nb,N,x,y,z\n")
     with pytest.raises(BrownclustError, match="line 2: not a MeCab lexicon row"):
         list(mecab.read_lexicon(tmp_path / "a.csv"))
+
+
+def test_spaces_around_a_lexicons_fields_are_dropped(tmp_path):
+    (tmp_path / "a.csv").write_text("a b , 1, 1, 7, N, x \n,,,,\n")
+    assert list(mecab.read_lexicon(tmp_path / "a.csv")) == [("a b", 7, ["N", "x"])]
