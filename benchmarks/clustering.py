@@ -1,7 +1,12 @@
-"""Clustering speed and quality, beside wcluster, mkcls, exchange and clustercat."""
+"""Clustering speed and quality, beside wcluster, mkcls, exchange and clustercat.
+
+The peers take over an hour. With PATIENCE=1.1 in the environment, a slow peer is stopped once it has taken
+1.1 times the row's goal, and the ratio is given as a lower bound.
+"""
 
 import gzip
 import json
+import math
 import os
 import shutil
 import sys
@@ -25,82 +30,97 @@ def _ours(text, classes, min_count, scratch, effort):
     ), scratch / "out"
 
 
-def _wcluster(text, classes, min_count, scratch):
+def _wcluster(text, classes, min_count, scratch, limit):
     folder = scratch / "wcluster"  # It keeps caches beside its input.
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     options = ["--c", classes, "--min-occur", min_count, "--threads", THREADS, "--output_dir", folder / "out"]
-    return measure(peer("wcluster"), "--text", shutil.copy(text, folder), *options), folder / "out" / "paths"
+    return measure(
+        peer("wcluster"), "--text", shutil.copy(text, folder), *options, limit=limit
+    ), folder / "out" / "paths"
 
 
-def _mkcls(text, classes, min_count, scratch):
+def _mkcls(text, classes, min_count, scratch, limit):
     out = scratch / "mkcls"
     return measure(
-        peer("mkcls"), f"-c{classes}", f"-m{min_count}", "-n1", f"-p{text}", f"-V{out}", "opt"
+        peer("mkcls"), f"-c{classes}", f"-m{min_count}", "-n1", f"-p{text}", f"-V{out}", "opt", limit=limit
     ), out
 
 
-def _exchange(text, classes, min_count, scratch):
+def _exchange(text, classes, min_count, scratch, limit):
     out = scratch / "exchange"
-    run = measure(peer("exchange"), "-c", classes, "-a", 10, "-t", THREADS, text, out)
+    run = measure(peer("exchange"), "-c", classes, "-a", 10, "-t", THREADS, text, out, limit=limit)
     with gzip.open(f"{out}.cmemprobs.gz", "rt", encoding="utf-8") as rows:
         out.write_text("".join(" ".join(row.split()[:2]) + "\n" for row in rows), encoding="utf-8")
     return run, out
 
 
-def _clustercat(text, classes, min_count, scratch):
+def _clustercat(text, classes, min_count, scratch, limit):
     out = scratch / "clustercat"
     options = ["-c", classes, "--min-count", min_count, "-j", THREADS, "--in", text, "--out", out]
-    return measure(peer("clustercat"), *options), out
+    return measure(peer("clustercat"), *options, limit=limit), out
 
 
 PEERS = {"wcluster": _wcluster, "mkcls": _mkcls, "exchange": _exchange, "clustercat": _clustercat}
 
 
-def result(tool, text, classes, min_count, scratch) -> Result:
+def result(tool, text, classes, min_count, scratch, limit=None) -> Result:
     """A run of a peer, or of ours at the effort `tool`, and its AMI. Each is made once."""
     key = tool, text, classes, min_count
     if key not in _done:
-        run, out = PEERS[tool](*key[1:], scratch) if tool in PEERS else _ours(*key[1:], scratch, tool)
-        _done[key] = run, json.loads(measure(BROWNCLUST, "ami", out, text, "--json").output)["ami"]
+        run, out = PEERS[tool](*key[1:], scratch, limit) if tool in PEERS else _ours(*key[1:], scratch, tool)
+        _done[key] = (
+            run,
+            math.nan
+            if run.stopped
+            else json.loads(measure(BROWNCLUST, "ami", out, text, "--json").output)["ami"],
+        )
     return _done[key]
 
 
-def versus(effort, tool, text, classes, scratch, min_count=1):
-    (ours, ami), (theirs, their_ami) = (
-        result(name, text, classes, min_count, scratch) for name in (effort, tool)
-    )
+def versus(effort, tool, text, classes, scratch, min_count=1, goal=None):
+    ours, ami = result(effort, text, classes, min_count, scratch)
+    limit = goal * ours.seconds * float(os.environ["PATIENCE"]) if goal and "PATIENCE" in os.environ else None
+    theirs, their_ami = result(tool, text, classes, min_count, scratch, limit)
+    over = "over " if theirs.stopped else ""
     return {
         "Corpus": text.stem,
         "C": classes,
         "Effort": effort,
         "Ours": f"{ours.seconds:.2f} s, {ours.megabytes} MB",
         "AMI": f"{ami:.4f}",
-        "Peer": f"{tool}: {theirs.seconds:.1f} s, {theirs.megabytes} MB",
-        "Peer's AMI": f"{their_ami:.4f}",
-        "Speed": f"{theirs.seconds / ours.seconds:.1f}×",
+        "Peer": f"{tool}: {over}{theirs.seconds:.1f} s, {theirs.megabytes} MB",
+        "Peer's AMI": "stopped" if over else f"{their_ami:.4f}",
+        "Speed": f"{over}{theirs.seconds / ours.seconds:.1f}×",
     }
 
 
 def exact(data, scratch):
-    for classes in (100, 500, 1000):
-        yield versus(0, "wcluster", data / "corpora/brown.txt", classes, scratch)
+    for classes, goal in [(100, None), (500, 100), (1000, 500)]:
+        yield versus(0, "wcluster", data / "corpora/brown.txt", classes, scratch, goal=goal)
 
 
 def default(data, scratch):
-    for name, classes in [
-        ("brown", 100),
-        ("brown", 500),
-        ("brown", 1000),
-        ("russian", 200),
-        ("spanish", 200),
-    ]:
-        yield versus(1, "mkcls", data / f"corpora/{name}.txt", classes, scratch)
+    for classes, goal in [(100, None), (500, None), (1000, 30)]:
+        yield versus(1, "mkcls", data / "corpora/brown.txt", classes, scratch, goal=goal)
 
 
 def books(data, scratch):
     for effort in (0, 1):
-        yield versus(effort, "clustercat", data / "corpora/books.txt", 1000, scratch, min_count=3)
+        yield versus(effort, "clustercat", data / "corpora/books.txt", 1000, scratch, min_count=3, goal=15)
+
+
+def languages(data, scratch):
+    """In CPU time, so it may run on a busy machine."""
+    for name in ("russian", "spanish"):
+        for tool in (1, "mkcls"):
+            run, ami = result(tool, data / f"corpora/{name}.txt", 200, 1, scratch)
+            yield {
+                "Corpus": name,
+                "Tool": tool if tool in PEERS else "ours",
+                "CPU seconds": run.cpu_seconds,
+                "AMI": f"{ami:.4f}",
+            }
 
 
 def plot(data, scratch):
@@ -162,4 +182,4 @@ def efforts(data, scratch):
 
 
 if __name__ == "__main__":
-    main(__doc__, [exact, default, books, plot, interfaces, first_run, efforts])
+    main(__doc__, [exact, default, books, plot, interfaces, first_run, languages, efforts])

@@ -3,9 +3,11 @@
 import argparse
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -21,12 +23,20 @@ class Measurement(NamedTuple):
     cpu_seconds: float
     megabytes: int
     output: str
+    stopped: bool = False
 
 
 def measure(
-    *command: Any, stdin: Path | None = None, stdout: Path | None = None, repeat: int = 1
+    *command: Any,
+    stdin: Path | None = None,
+    stdout: Path | None = None,
+    repeat: int = 1,
+    limit: float | None = None,
 ) -> Measurement:
-    """The fastest of `repeat` runs of a command, with the peak resident memory of its largest process."""
+    """The fastest of `repeat` runs of a command, with the peak resident memory of its largest process.
+
+    A run is stopped after `limit` seconds.
+    """
     runs = []
     for _ in range(repeat):
         with (
@@ -36,16 +46,21 @@ def measure(
         ):
             started = time.perf_counter()
             process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=sink, stderr=errors)
+            timer = threading.Timer(limit or threading.TIMEOUT_MAX, os.kill, [process.pid, signal.SIGTERM])
+            timer.daemon = True
+            timer.start()
             _, status, usage = os.wait4(process.pid, 0)
+            timer.cancel()
             seconds = time.perf_counter() - started
             process.returncode = os.waitstatus_to_exitcode(status)
             errors.seek(0)
             sink.seek(0)
-            if process.returncode:
+            stopped = limit is not None and seconds >= limit
+            if process.returncode and not stopped:
                 sys.exit(f"{command} failed: {errors.read()[-2000:].decode(errors='replace')}")
             output = "" if stdout else sink.read().decode(errors="replace")
         megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-        runs.append(Measurement(seconds, usage.ru_utime + usage.ru_stime, megabytes, output))
+        runs.append(Measurement(seconds, usage.ru_utime + usage.ru_stime, megabytes, output, stopped))
     return min(runs)
 
 

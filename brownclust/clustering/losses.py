@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, new_cells
-from brownclust.clustering.information import corner, g, vector_log
-from brownclust.clustering.window import Window, add_gains, cell
+from brownclust.clustering.information import corner, g, log
+from brownclust.clustering.window import GROUP, Window, add_gains, cell
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import inline, lean, step
 
@@ -21,11 +21,11 @@ class Scratch(NamedTuple):
     cells: Cells
     row: np.ndarray  # (K,) losses against every slot
     joint: np.ndarray  # (K,) log(n + the count of the word in hand)
-    work: np.ndarray  # (4, K) int64
+    work: np.ndarray  # (5, K+GROUP) int64
 
 
 def new_scratch(slots: int) -> Scratch:
-    return Scratch(new_cells(slots), np.zeros(slots), np.zeros(slots), np.zeros((4, slots), np.int64))
+    return Scratch(new_cells(slots), np.zeros(slots), np.zeros(slots), np.zeros((5, slots + GROUP), np.int64))
 
 
 @step
@@ -43,16 +43,7 @@ def _least(values: np.ndarray) -> int:
 @step
 def set_joint(window: Window, n: float, joint: np.ndarray) -> None:
     for slot in range(joint.size):
-        joint[slot] = vector_log(window.n[slot] + n)
-
-
-@step
-def _finish_row(window: Window, n: float, m: float, joint: np.ndarray, row: np.ndarray) -> None:
-    """Turn each G into M − G."""
-    own, sizes, sums, logs = m * np.log(n), window.n, window.m, window.log_n
-    for slot in range(row.size):
-        loss = m * joint[slot] + sums[slot] * (joint[slot] - logs[slot]) - own - row[slot]
-        row[slot] = loss if sizes[slot] > 0 else np.inf
+        joint[slot] = log(window.table, window.n[slot] + n)
 
 
 @step
@@ -79,8 +70,18 @@ def best_class(window: Window, scratch: Scratch, own: int, n: float) -> int:
     if own:
         for slot in range(FIRST_WORD, row.size):
             row[slot] += corner(table, own, out[slot], back[slot], window.loops[slot])
-    _finish_row(window, n, float(m), scratch.joint, row)
+    alone, joint, sizes, sums, logs = m * log(table, n), scratch.joint, window.n, window.m, window.log_n
+    for slot in range(row.size):  # From G to M − G
+        loss = m * joint[slot] + sums[slot] * (joint[slot] - logs[slot]) - alone - row[slot]
+        row[slot] = loss if sizes[slot] > 0 else np.inf
     return _least(row)
+
+
+@inline
+def _spread(window: Window, one: int, other: int) -> float:
+    """M for two classes."""
+    joint = log(window.table, window.n[one] + window.n[other])
+    return window.m[one] * (joint - window.log_n[one]) + window.m[other] * (joint - window.log_n[other])
 
 
 @inline
@@ -96,30 +97,30 @@ def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
     """The loss of merging each of these pairs of classes."""
     for at in range(losses.size):
         one, other = pairs[at, 0], pairs[at, 1]
-        joint = np.log(window.n[one] + window.n[other])
-        spread = window.m[one] * (joint - window.log_n[one]) + window.m[other] * (joint - window.log_n[other])
-        losses[at] = (
-            spread - window.gains[one, other] - window.gains[other, one] - _pair_corner(window, one, other)
-        )
+        gain = window.gains[one, other] + window.gains[other, one] + _pair_corner(window, one, other)
+        losses[at] = _spread(window, one, other) - gain
 
 
 @step
-def _class_losses(window: Window, slot: int, scratch: Scratch) -> None:
-    """Fill `scratch.row` with the loss of merging this class with each other one."""
-    row, joint, gains = scratch.row, scratch.work[0].view(np.float64), window.gains
-    loops, cornered, size = window.loops, scratch.work[1], np.uint64(0)
-    follows, precedes, own = window.places[AFTER, slot], window.places[BEFORE, slot], loops[slot]
-    for other in range(row.size):  # Reading a column misses the cache, so free slots read the diagonal.
-        row[other] = gains[slot, other] + gains[np.uint64(other if window.n[other] > 0 else slot), slot]
-    for other in range(row.size):
-        # A corner is zero unless both classes follow themselves, or each follows the other.
-        cornered[size] = other
-        size += np.uint64(((own > 0) & (loops[other] > 0)) | ((follows[other] > 0) & (precedes[other] > 0)))
-    for other in cornered[:size]:
-        row[other] += _pair_corner(window, slot, other)
-    set_joint(window, window.n[slot], joint)
-    _finish_row(window, window.n[slot], window.m[slot], joint, row)
-    row[slot] = np.inf
+def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) -> int:
+    """Make this class's bound its least loss, and return the class that it is with."""
+    gains, bounds, loops, least, nearest = window.gains, window.bounds, window.loops, np.inf, slot
+    for at in range(classes.size):  # These reads miss the cache. In a loop of their own, they overlap.
+        column[at] = gains[classes[at], slot]
+    for at in range(classes.size):
+        other = classes[at]
+        loss = _spread(window, slot, other) - gains[slot, other] - column[at]
+        # A corner is the mutual information in its four cells, so at most log 2 for each pair there.
+        inside = (
+            loops[slot] + loops[other] + cell(window, AFTER, slot, other) + cell(window, BEFORE, slot, other)
+        )
+        if loss - 0.7 * inside < (least if least > bounds[other] else bounds[other]) and other != slot:
+            loss -= _pair_corner(window, slot, other)
+            bounds[other] = min(bounds[other], loss)
+            if loss < least:
+                least, nearest = loss, np.int64(other)
+    bounds[slot] = least
+    return nearest
 
 
 @step
@@ -128,15 +129,17 @@ def best_pair(window: Window, scratch: Scratch, limit: float) -> tuple[int, int,
 
     Only rows whose bounds undercut the best loss so far are rescanned.
     """
-    bounds, row, one, other = window.bounds, scratch.row, 0, 0
+    bounds, classes, size, one, other = window.bounds, scratch.work[0].view(np.uint64), 0, 0, 0
     while True:
         slot = _least(bounds)
+        window.floor[0] = bounds[slot]
         if max(bounds[slot], 0.0) >= limit - _TIE:
             return one, other, limit
-        _class_losses(window, slot, scratch)
-        nearest = _least(row)
-        for at in range(row.size):
-            bounds[at] = row[at] if row[at] < bounds[at] else bounds[at]
-        bounds[slot] = row[nearest]
-        if row[nearest] < limit - _TIE:
-            one, other, limit = slot, nearest, row[nearest]
+        if not size:
+            for at in range(FIRST_WORD, bounds.size):
+                if window.n[at] > 0:
+                    classes[size] = at
+                    size += 1
+        nearest = _rescan(window, slot, classes[:size], scratch.row)
+        if bounds[slot] < limit - _TIE:
+            one, other, limit = slot, nearest, bounds[slot]

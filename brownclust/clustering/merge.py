@@ -7,10 +7,10 @@ import numpy as np
 
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.graph import ABSENT, Graph, gather
-from brownclust.clustering.information import f_table
+from brownclust.clustering.information import f_table, log
 from brownclust.clustering.losses import Scratch, best_class, best_pair, new_scratch, pair_losses, set_joint
 from brownclust.clustering.tree import Tree
-from brownclust.clustering.window import Window, absorb, merge_slots, new_window
+from brownclust.clustering.window import Window, absorb, lower_bound, merge_slots, new_window
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import inline, lean, step
 from brownclust.progress import Progress, paced, silent
@@ -61,10 +61,10 @@ def _advance(window: Window, history: History, scratch: Scratch, graph: Graph, s
                 slot = best_class(window, scratch, own, n)
                 loss = scratch.row[slot]
                 # The word's presence cannot lower the loss between two classes, so it need not enter.
-                if best_pair(window, scratch, loss)[0] == 0:
+                if window.floor[0] >= loss or best_pair(window, scratch, loss)[0] == 0:
                     absorb(window, slot, scratch.cells, own, n, np.bool_(True))
-                    window.bounds[slot] -= 2 * loss
-                    scratch.joint[slot] = np.log(window.n[slot] + n)
+                    lower_bound(window, slot, loss)
+                    scratch.joint[slot] = log(window.table, window.n[slot] + n)
                     history.slots[word] = slot
                     _record(history, slot, history.nodes[slot], word, loss)
                     continue

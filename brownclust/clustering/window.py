@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells
-from brownclust.clustering.information import f, g
+from brownclust.clustering.information import f, g, log
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import inline, step
 
@@ -17,13 +17,16 @@ SLOT_BITS = 16
 MAX_CLASSES = (1 << SLOT_BITS) - 8
 MAX_TOKENS = (1 << 63 - SLOT_BITS) - 1
 BYTES_PER_PAIR = 28
+GROUP = 4
+"""The hot loops read this many entries before they write any. Many processors hold back each load until the
+addresses of all earlier stores are known, and taking entries singly is then 2.5 times slower."""
 _SLOT = (1 << SLOT_BITS) - 1
 
 
 class Window(NamedTuple):
     """K slots: the boundary, the pool, and one for each class. A slot is free if its `n` is zero."""
 
-    lists: np.ndarray  # (2, K, K+1) int64: by side and slot, count << SLOT_BITS | neighbour. Entry 0 is 0.
+    lists: np.ndarray  # (2, K, K+GROUP) int64: count << SLOT_BITS | neighbour, from entry 1; the rest are 0
     lengths: np.ndarray  # (2, K) int64: each list's last entry
     peaks: np.ndarray  # (2, K) int64: no count in the list is greater
     places: np.ndarray  # (2, K, K) uint16: where each neighbour is in each list, or 0
@@ -33,12 +36,13 @@ class Window(NamedTuple):
     log_n: np.ndarray  # (K,)
     m: np.ndarray  # (K,) the sum of each slot's row and column of N
     bounds: np.ndarray  # (K,) loss(a, b) ≥ (bounds[a] + bounds[b]) / 2; infinite where nothing can merge
+    floor: np.ndarray  # (1,) no bound is lower
     table: np.ndarray  # f(x)
 
 
 def new_window(slots: int, table: np.ndarray) -> Window:
     return Window(
-        np.zeros((2, slots, slots + 1), np.int64),
+        np.zeros((2, slots, slots + GROUP), np.int64),
         np.zeros((2, slots), np.int64),
         np.zeros((2, slots), np.int64),
         np.zeros((2, slots, slots), np.uint16),
@@ -48,6 +52,7 @@ def new_window(slots: int, table: np.ndarray) -> Window:
         np.zeros(slots),
         np.zeros(slots),
         np.full(slots, np.inf),
+        np.zeros(1),
         table,
     )
 
@@ -59,7 +64,19 @@ def cell(window: Window, side: int, slot: int, other: int) -> int:
 
 
 @inline
-def unpack(entry: int) -> tuple[np.uint64, np.uint64]:
+def lower_bound(window: Window, slot: int, fall: float) -> None:
+    """Allow for each of this class's losses having fallen by up to `fall`."""
+    window.bounds[slot] -= 2 * fall
+    window.floor[0] = min(window.floor[0], window.bounds[slot])
+
+
+@inline
+def forget_bound(window: Window, slot: int) -> None:
+    window.bounds[slot] = window.floor[0] = -np.inf
+
+
+@inline
+def _unpack(entry: int) -> tuple[np.uint64, np.uint64]:
     """A list entry's neighbour and count."""
     return np.uint64(entry & _SLOT), np.uint64(entry >> SLOT_BITS)
 
@@ -79,7 +96,7 @@ def _remove(window: Window, side: int, slot: int, other: int) -> None:
     place, last = window.places[side, slot, other], window.lists[side, slot, window.lengths[side, slot]]
     window.lists[side, slot, place] = last
     window.places[side, slot, last & _SLOT] = place
-    window.places[side, slot, other] = 0
+    window.places[side, slot, other] = window.lists[side, slot, window.lengths[side, slot]] = 0
     window.lengths[side, slot] -= 1
 
 
@@ -89,17 +106,23 @@ def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: n
 
     Returns the most that it can have added: the amount grows with the count.
     """
-    table, neighbours = window.table, window.lists[side, slot, 1 : window.lengths[side, slot] + 1]
+    table, entries, length = window.table, window.lists[side, slot, 1:], window.lengths[side, slot]
     base, peak = f(table, new) - f(table, old), window.peaks[side, slot]
     if peak + max(old, new) < table.size:
         with_new, with_old = table[new:], table[old:]
-        for at in range(neighbours.size):
-            other, count = unpack(neighbours[at])
-            gains[other] += with_new[count] - with_old[count] - base
+        for at in range(np.uint64(0), np.uint64(length), np.uint64(GROUP)):
+            (a, w), (b, x) = _unpack(entries[at]), _unpack(entries[at + np.uint64(1)])
+            (c, y), (d, z) = _unpack(entries[at + np.uint64(2)]), _unpack(entries[at + np.uint64(3)])
+            gains[a], gains[b], gains[c], gains[d] = (
+                gains[a] + (with_new[w] - with_old[w] - base),
+                gains[b] + (with_new[x] - with_old[x] - base),
+                gains[c] + (with_new[y] - with_old[y] - base),
+                gains[d] + (with_new[z] - with_old[z] - base),
+            )
     else:
-        for at in range(neighbours.size):
-            other, count = unpack(neighbours[at])
-            gains[other] += f(table, np.int64(count) + new) - f(table, np.int64(count) + old) - base
+        for entry in entries[:length]:
+            count = entry >> SLOT_BITS
+            gains[np.uint64(entry & _SLOT)] += f(table, count + new) - f(table, count + old) - base
     return f(table, peak + new) - f(table, peak + old) - base
 
 
@@ -115,7 +138,7 @@ def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_c
     _store(window, 1 - side, other, slot, new)
     if other == slot or (as_context and other >= FIRST_WORD):
         rise = add_gains(window, side, slot, old, new, window.gains[other])
-        window.bounds[other] -= 2 * rise if other != slot else 0.0
+        lower_bound(window, other, rise if other != slot else 0.0)
     else:
         loop = window.loops[slot]
         window.gains[slot, other] += g(window.table, new, loop) - g(window.table, old, loop)
@@ -137,7 +160,7 @@ def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_conte
     if own:
         _add_cell(window, AFTER, slot, slot, own, as_context)
     window.n[slot] += n
-    window.log_n[slot] = np.log(window.n[slot])
+    window.log_n[slot] = log(window.table, window.n[slot])
 
 
 @step
@@ -157,13 +180,23 @@ def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.nda
                 near[size], far[size] = cell(window, side, kept, other), cell(window, side, gone, other)
                 own[size] = g(table, near[size], far[size])
                 size += slot == gone or far[size] == 0
+    work[:, size : size + GROUP] = 0
+    rises = work[4].view(np.float64)
     for x in range(rows):
         gains, most, near_x, far_x, own_x = window.gains[others[x]], 0.0, near[x], far[x], own[x]
         for y in range(np.uint64(x + 1), np.uint64(size)):
-            rise = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
-            gains[np.uint64(others[y])] += rise
-            most = rise if rise > most else most
-        window.bounds[others[x]] -= 2 * most
+            rises[y] = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
+            most = rises[y] if rises[y] > most else most
+        targets, amounts = others[x + 1 :].view(np.uint64), rises[x + 1 :]
+        for y in range(0, size - x - 1, GROUP):
+            a, b, c, d = targets[y], targets[y + 1], targets[y + 2], targets[y + 3]
+            gains[a], gains[b], gains[c], gains[d] = (
+                gains[a] + amounts[y],
+                gains[b] + amounts[y + 1],
+                gains[c] + amounts[y + 2],
+                gains[d] + amounts[y + 3],
+            )
+        lower_bound(window, others[x], most)
 
 
 @step
@@ -189,10 +222,12 @@ def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.nda
                 window.m[slot] -= count
                 cells.counts[side, slot], cells.slots[side, cells.sizes[side]] = count, slot
                 cells.sizes[side] += 1
+        window.lists[side, gone, : lengths[side, gone] + 1] = 0
         lengths[side, gone] = window.peaks[side, gone] = 0
     absorb(window, kept, cells, own, n, np.bool_(False))
     for slot in range(window.n.size):
         window.gains[gone, slot] = window.gains[slot, gone] = 0.0
     window.loops[gone], window.n[gone], window.m[gone], window.log_n[gone] = 0, 0.0, 0.0, 0.0
-    window.bounds[gone], window.bounds[kept] = np.inf, -np.inf
+    window.bounds[gone] = np.inf
+    forget_bound(window, kept)
     return kept

@@ -2,15 +2,13 @@ import math
 from collections import Counter
 from itertools import combinations
 
-import numpy as np
 import pytest
 
 import brownclust
 from brownclust.clustering import merge
 from brownclust.clustering.graph import build_graph
-from brownclust.clustering.information import f_table, vector_log
+from brownclust.clustering.information import f_table
 from brownclust.clustering.vocabulary import select_words
-from brownclust.jit import kernel
 from tests.corpora import EDGE, POOLED, paths_of, planted_sentences, random_sentences, slow_ami, slow_pairs
 
 
@@ -79,12 +77,6 @@ def test_ties(text, stream):
 def test_counts_beyond_the_table(monkeypatch):
     monkeypatch.setattr(merge, "f_table", lambda tokens: f_table(tokens)[:6])
     check_every_merge(random_sentences(1), 5, False, 1)
-
-
-def test_vector_log():
-    values = np.exp(np.random.default_rng(0).uniform(0, 40, 200))
-    log = kernel(lambda x: vector_log(x))
-    assert [log(value) for value in values] == pytest.approx(np.log(values), rel=1e-15, abs=1e-15)
 
 
 @pytest.mark.parametrize("effort", [0, 1])
