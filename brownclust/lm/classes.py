@@ -12,8 +12,9 @@ from dataclasses import replace
 import numpy as np
 
 from brownclust.clustering.clusters import Clusters
-from brownclust.corpus.counts import BigramCounts, sum_equal
+from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import FIRST_WORD
+from brownclust.corpus.runs import Run, merge_runs
 from brownclust.errors import BrownclustError
 from brownclust.lm.text import Text
 from brownclust.progress import Progress
@@ -48,7 +49,7 @@ def _views(text: Text, chosen: np.ndarray, count: int, mixed: bool) -> list[Bigr
     views = [replace(plain, counts=np.ceil(np.sqrt(plain.counts)).astype(np.int64)), plain]
     if count > len(views):
         far = text.bigrams(gap=2).select(chosen)
-        pairs, counts = sum_equal(np.append(plain.pairs, far.pairs), np.append(plain.counts, far.counts))
+        pairs, counts = merge_runs(Run(plain.pairs, plain.counts), Run(far.pairs, far.counts))
         views.append(replace(plain, pairs=pairs, counts=counts))
     return [views[number % len(views)] for number in range(count)]
 
@@ -90,7 +91,8 @@ def clustered_classes(
 ) -> list[np.ndarray]:
     """Classes of each size, or of sizes to suit the text. The rarest words share one of the classes."""
     counts = text.counts[FIRST_WORD:]
-    seen, frequent = np.count_nonzero(counts), min(np.count_nonzero(counts >= _MIN_COUNT), _MOST_CLUSTERED)
+    seen = int(np.count_nonzero(counts))
+    frequent = min(int(np.count_nonzero(counts >= _MIN_COUNT)), _MOST_CLUSTERED)
     if not sizes:
         scale = min(1, frequent / 2 / SIZES[-1])
         sizes = [min(seen, max(2, round(size * scale))) for size in _default_sizes(text)][

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.lm.evidence import Evidence, take_apart
+from brownclust.lm.evidence import Evidence, evidence_in
 from brownclust.lm.table import Matches, Table, interpolate, look_up
 
 
@@ -43,11 +43,11 @@ class Component:
 
     def probabilities(self, ids: np.ndarray) -> np.ndarray:
         """(T,) float64: each id's probability after those before it."""
-        probabilities = interpolate(self.look_up(ids))
+        probabilities = interpolate(self.table, self.symbols_of(ids))
         return probabilities if self.labels is None else probabilities * self.emissions.take(ids)
 
     def evidence(self, ids: np.ndarray) -> Evidence:
-        return take_apart(self.look_up(ids), self.emissions.take(ids))
+        return evidence_in(self.table, self.symbols_of(ids), self.emissions.take(ids))
 
     def spread(self, contexts: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """(V,): the sum over orders of each word's share times that order's weight.

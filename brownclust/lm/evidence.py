@@ -16,7 +16,7 @@ import numpy as np
 
 from brownclust.corpus.options import BOUNDARY
 from brownclust.jit import inline, kernel, lean
-from brownclust.lm.table import Matches
+from brownclust.lm.table import Matches, Table, look_up
 
 _FANOUT_BINS, _BACKOFF_BINS = 12, 8
 STATES = _FANOUT_BINS * _BACKOFF_BINS
@@ -34,13 +34,13 @@ class Evidence(NamedTuple):
 @inline
 def _log2_bin(value: float, bins: int) -> int:
     """The whole part of log2(value), from 0 to bins − 1 whatever the value."""
-    return min(max(np.int64(np.float32(value).view(np.uint32) >> 23) - 127, 0), bins - 1)
+    return min(max(int(np.float32(value).view(np.int32) >> 23) - 127, 0), bins - 1)
 
 
 @inline
 def _fanout_bin(fanout: int) -> int:
     """0, 1, 2, 3 to 4, 5 to 8, and so on."""
-    return _log2_bin(max(4 * np.int64(fanout) - 2, 1), _FANOUT_BINS)
+    return _log2_bin(max(4 * fanout - 2, 1), _FANOUT_BINS)
 
 
 @kernel
@@ -58,6 +58,12 @@ def take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
             trust = _log2_bin(np.float32(1) / (backoff * backoff), _BACKOFF_BINS)
             evidence.states[row, place] = _fanout_bin(found.fanouts[row, place]) * _BACKOFF_BINS + trust
     return evidence
+
+
+@kernel
+def evidence_in(table: Table, symbols: np.ndarray, emissions: np.ndarray) -> Evidence:
+    """In one call, since passing Matches through Python costs as much as scoring a sentence."""
+    return take_apart(look_up(table, symbols), emissions)
 
 
 def factor_columns(order: int, symbols: int) -> int:

@@ -1,6 +1,7 @@
 """Components and their weights. A word or class model alone is a mixture of one."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -52,12 +53,8 @@ class Mixture(NamedTuple):
             take_apart(found._replace(shares=np.ones_like(found.shares)), np.ones(ids.size))
             for found in matches
         ]
-        return sum(
-            component.spread(found.nodes[:, -2], scales)
-            for component, found, scales in zip(
-                self.components, matches, self._scales(ids, evidence), strict=True
-            )
-        )
+        parts = zip(self.components, matches, self._scales(ids, evidence), strict=True)
+        return reduce(np.add, (part.spread(found.nodes[:, -2], scales) for part, found, scales in parts))
 
     def _cues(self, ids: np.ndarray, evidence: Sequence[Evidence]) -> np.ndarray:
         coarsest = self.components[1]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -98,7 +99,7 @@ class LanguageModel:
             files: dict[str, Iterable[bytes]] = {os.fspath(path): self.arpa(threads)}
         else:
             files = export.folder_files(self._verified(), self.words, path, thread_count(threads))
-        export.write_files(files, self.archive and self.archive.path, progress)
+        export.write_files(files, None if self.archive is None else self.archive.path, progress)
         return list(files)
 
     def arpa(self, threads: int | None = None) -> Iterator[bytes]:
@@ -141,7 +142,7 @@ class LanguageModel:
         self, corpus: Corpus, *, threads: int | None = None, progress: Progress = silent, **options: Any
     ) -> Perplexity:
         """Of a corpus, less its blank lines. `options` are encoding, encoding_errors and json_field."""
-        sources: Any = text_sources(corpus)
+        sources = text_sources(corpus)
         blocks = token_blocks(sources, self._reading(options), self._tokeniser(), threads, progress)
         result = scoring.perplexity(self._scored(without_blank_lines(blocks), threads))
         if result is None:
@@ -161,10 +162,15 @@ class LanguageModel:
 
         With `words`, each word's score too. `options` are as for `perplexity`.
         """
-        sources: Any = text_sources(corpus)
+        sources = text_sources(corpus)
         tokeniser = self._tokeniser()
         blocks = token_blocks(sources, self._reading(options), tokeniser, 1 if words else threads, progress)
-        return scoring.sentence_scores(self._scored(blocks, threads), _speller(tokeniser) if words else None)
+        scores = scoring.sentence_scores(
+            self._scored(blocks, threads), _speller(tokeniser) if words else None
+        )
+        if (first := next(scores, None)) is None:
+            raise no_words(sources)
+        return chain([first], scores)
 
     def score(self, sentence: Sentence, *, start: bool = True, end: bool = True) -> float:
         """One sentence's log10 probability. For a fragment, turn off the `start` or `end` mark."""

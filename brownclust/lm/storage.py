@@ -28,7 +28,7 @@ def save(model: LanguageModel, path: PathName) -> None:
     for number, component in enumerate(mixture.components):
         grams, contexts, starts = component.table
         own = {"grams": grams.view("<u8"), "contexts": contexts.view("<u8"), "starts": starts}
-        if component.labels is not None:
+        if component.labels is not None and component.counts is not None:
             own |= {"labels": component.labels, "counts": component.counts}
         arrays |= {f"{number}/{name}": array for name, array in own.items()}
     check_output(path, size=sum(array.nbytes for array in arrays.values()))

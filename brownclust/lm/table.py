@@ -133,9 +133,9 @@ def look_up(table: Table, ids: np.ndarray) -> Matches:
 
 
 @kernel
-def interpolate(found: Matches) -> np.ndarray:
+def interpolate(table: Table, ids: np.ndarray) -> np.ndarray:
     """(T,) float64: each id's probability after those before it."""
-    probabilities = np.zeros(found.shares.shape[1])
+    found, probabilities = look_up(table, ids), np.zeros(ids.size)
     for row in range(len(found.shares)):
         for place in range(probabilities.size):
             probabilities[place] = (

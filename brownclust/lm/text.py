@@ -1,15 +1,16 @@
 """Text as the models take it: uint32 ids, with BOUNDARY after each sentence and POOL for unknown words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts, pack_pairs
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.runs import RunSum, count_keys
-from brownclust.corpus.sources import Source, describe, list_sources
+from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import is_archive
@@ -52,7 +53,7 @@ class Text:
         return BigramCounts(self.words, pairs[blank:], counts[blank:], self.normalisation, False)
 
 
-def text_sources(corpus: Corpus) -> list[Source]:
+def text_sources(corpus: Corpus) -> list[Any]:
     """`list_sources`, refusing our own stored files."""
     sources = list_sources(corpus)
     for name in sources:
@@ -61,7 +62,7 @@ def text_sources(corpus: Corpus) -> list[Source]:
     return sources
 
 
-def no_words(sources: Sequence[Source]) -> BrownclustError:
+def no_words(sources: list[Any]) -> BrownclustError:
     return BrownclustError(f"{describe(sources)}: holds no words; give a file with text in it")
 
 
@@ -79,11 +80,11 @@ def pool_unknown(ids: np.ndarray, symbols: int) -> np.ndarray:
 
 
 def read_whole(
-    sources: list[Source], reading: Reading, tokeniser: Tokeniser, threads: int, progress: Progress
+    sources: list[Any], reading: Reading, tokeniser: Tokeniser, threads: int, progress: Progress
 ) -> np.ndarray:
     """The ids of all sentences that are not blank. The sources are read once."""
     data = bytearray()
-    for ids in without_blank_lines(token_blocks(sources, reading, tokeniser, threads, progress)):  # type: ignore[arg-type]
+    for ids in without_blank_lines(token_blocks(sources, reading, tokeniser, threads, progress)):
         data += ids.data
         if len(data) > 4 * MAX_TOKENS:
             raise BrownclustError(f"{describe(sources)}: over {MAX_TOKENS:,} tokens; give less text")

@@ -128,6 +128,8 @@ def test_bad_models_are_refused(refused, saved, texts, tmp_path):
     assert not (tmp_path / "scores").exists()
 
 
-def test_empty_text_has_no_perplexity(refused, saved, tmp_path):
+def test_empty_text_is_not_scored(refused, saved, tmp_path):
     (tmp_path / "blank").write_text("\n")
     assert "holds no words" in refused("lm", "perplexity", saved, tmp_path / "blank")
+    (tmp_path / "blank").write_text("")
+    assert "holds no words" in refused("lm", "score", saved, tmp_path / "blank")

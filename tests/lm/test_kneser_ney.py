@@ -75,7 +75,7 @@ def test_random_texts_match_the_definition(seed, monkeypatch):
     test = [*train[:20], *draw(40, 1), []]
     table = estimate(stream(train), symbols, order, threads=1 + seed % 3)
     oracle = Oracle(train, symbols, order)
-    found = interpolate(look_up(table, stream([[], *test])))[1:]
+    found = interpolate(table, stream([[], *test]))[1:]
     assert found == pytest.approx([score for row in test for score in oracle.scores(row)], rel=1e-5)
 
 
