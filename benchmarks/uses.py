@@ -39,7 +39,7 @@ def start(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def features(data: Path, scratch: Path) -> Iterator[Row]:
-    """Five copies of EWT's training set, which make 1,022,890 tokens, with brown's clusters."""
+    """Five copies of EWT's training set, which make 1,022,885 tokens, with brown's clusters."""
     from brownclust.formats.conll import FORM, UPOS, read_sentences
 
     out, _ = clustered(data, scratch, "brown")

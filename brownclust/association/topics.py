@@ -18,7 +18,7 @@ from brownclust.progress import Progress, silent
 
 MAX_WINDOW, MAX_VOCAB = 10_000, 20_000
 _BLOCK = 1 << 20
-_BYTES_PER_CELL = 12
+_BYTES_PER_CELL = 20
 _STRETCHES = 200
 _LEAST_SAMPLE, _SAMPLE_SHARE = 5000, 1e-4
 _SIGMAS = 4
