@@ -72,16 +72,12 @@ def _read_contexts(table: Table, found: Matches, row: int, places: range, firsts
 def _bisect(grams: np.ndarray, searches: np.ndarray, size: np.uint64, firsts: np.ndarray) -> None:
     """Narrow each (place, id, first node, nodes) to one node, left in `firsts[place]`.
 
-    The searches advance in step and without branches, so that their cache misses overlap.
+    The searches advance in step, so that their cache misses overlap.
     """
     while size:
-        sign = 62 + np.int64(
-            size & _ONE
-        )  # Either shift gives a mask; LLVM turns a constant one into a branch.
         for at in range(size):
             first, half = np.uint64(searches[at, 2]), np.uint64(searches[at, 3] >> 1)
-            past = np.int64(grams[first + half].word) - np.int64(searches[at, 1]) - 1
-            searches[at, 2] = first + (half & np.uint64(past >> sign))
+            searches[at, 2] = first + half * np.uint64(grams[first + half].word <= searches[at, 1])
         count, size = size, np.uint64(0)
         for at in range(count):
             place, word, first, nodes = searches[at, 0], searches[at, 1], searches[at, 2], searches[at, 3]
