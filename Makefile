@@ -7,6 +7,7 @@ TORCH ?= torch==2.13.0
 
 demo: .venv/installed
 	$(BIN)/python -c "from pydoc_data.topics import topics; print(*topics.values())" \
+		| grep -v '[-=*~^]\{4\}' \
 		| $(BIN)/brownclust cluster - --tokenize --lowercase --min-count 5 -c 40 -o demo
 	$(BIN)/brownclust show demo
 

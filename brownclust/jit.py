@@ -31,9 +31,13 @@ def _stamp(function: Callable[..., Any]) -> tuple[float, ...]:
 class _Cache(FunctionCache):
     """Numba's disk cache, mended in two ways."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._sources = _stamp(function)
+
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """Numba's own key misses a change to a callee in another file."""
-        return *super()._index_key(signature, codegen), _stamp(self._py_func)
+        return *super()._index_key(signature, codegen), self._sources
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba would first import its whole compiler, and SciPy, which takes longer than a small job."""

@@ -12,23 +12,11 @@ import pytest
 import brownclust
 from brownclust.corpus.options import Normalisation
 from tests.corpora import write
-from tests.samples import tagged_sentences
+from tests.treebank import treebank
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-HEADS = [(2, "det"), (3, "nsubj"), (0, "root"), (3, "obj"), (6, "case"), (3, "obl")]
-
-
-def treebank(size, seed):
-    return "".join(
-        "".join(
-            f"{number}\t{word}\t_\t{tag}\t{tag}\t_\t{head}\t{label}\t_\t_\n"
-            for number, ((word, tag), (head, label)) in enumerate(zip(pairs, HEADS, strict=True), 1)
-        )
-        + "\n"
-        for pairs in tagged_sentences(size, seed)
-    )
 
 
 @pytest.fixture

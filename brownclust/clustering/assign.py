@@ -31,11 +31,10 @@ def assign(clusters: Clusters, corpus: Corpus | BigramCounts, min_count: int, **
     counter.add_counts(new.over(words))
     both = counter.result()
     labels = np.concatenate([clusters.labels, np.full(unseen.size, -1, np.int32)])
+    threads, progress = thread_count(options.get("threads")), options.get("progress", silent)
     if unseen.size:
-        threads, progress = thread_count(options.get("threads")), options.get("progress", silent)
         labels, _ = reassign(
             build_graph(both), labels, PLAIN, 0, threads, np.flatnonzero(labels < 0), progress
         )
     suffixes = None if clusters.suffixes is None else clusters.suffixes + [""] * unseen.size
-    grown = with_counts(replace(clusters, words=words, labels=labels, suffixes=suffixes), both, **options)
-    return replace(grown, tree=clusters.tree)  # The old order of merges, so that every cut stays as it was
+    return with_counts(replace(clusters, words=words, labels=labels, suffixes=suffixes), both, progress)

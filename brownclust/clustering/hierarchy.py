@@ -4,37 +4,19 @@ import numpy as np
 
 from brownclust.clustering.clusters import Clusters
 from brownclust.clustering.graph import build_graph
+from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge import Merger
 from brownclust.clustering.scoring import class_bigrams, merge_losses, mutual_information
 from brownclust.clustering.tree import Tree
-from brownclust.clustering.window import BYTES_PER_PAIR, MAX_CLASSES, MAX_TOKENS
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import FIRST_WORD
-from brownclust.errors import BrownclustError, at_least
-from brownclust.machine import memory_size
 from brownclust.progress import Progress, silent
-
-
-def check_classes(classes: int) -> None:
-    """Refuse a number of classes whose tables cannot be held."""
-    at_least("-c", classes, 2)
-    most = min(MAX_CLASSES, int((memory_size() / BYTES_PER_PAIR) ** 0.5))
-    if classes > most:
-        raise BrownclustError(
-            f"{classes:,} classes need {BYTES_PER_PAIR * classes**2 / 2**30:,.1f} GB of tables, "
-            f"and this machine's limit is {most:,} classes; lower -c"
-        )
-
-
-def check_tokens(bigrams: BigramCounts) -> None:
-    if bigrams.counts.sum(dtype=np.float64) > MAX_TOKENS:
-        raise BrownclustError(f"the counts hold over {MAX_TOKENS:,} tokens; give fewer count files")
 
 
 def class_merger(by_class: BigramCounts, progress: Progress = silent) -> Merger:
     """A window that holds every class. One that never occurs counts as a lone token."""
     check_classes(len(by_class.words))
-    check_tokens(by_class)
+    check_size(by_class, len(by_class.words))
     graph = build_graph(by_class)
     merger = Merger(graph._replace(unigrams=np.maximum(graph.unigrams, 1)), len(by_class.words))
     merger.take_words(lambda _, done, total: progress("comparing classes", done, total))

@@ -9,7 +9,8 @@ import numpy as np
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.clusters import Clusters
 from brownclust.clustering.graph import Graph, build_graph
-from brownclust.clustering.hierarchy import assemble, build_tree, check_classes, check_tokens
+from brownclust.clustering.hierarchy import assemble, build_tree
+from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge import Merger
 from brownclust.clustering.reassign import PLAIN, SCHEDULES, reassign
 from brownclust.clustering.scoring import class_bigrams
@@ -19,6 +20,7 @@ from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import POOL, Corpus
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.errors import BrownclustError, at_least
+from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName
 from brownclust.machine import thread_count
 from brownclust.progress import Progress, silent
@@ -73,7 +75,7 @@ def cluster(
     bigrams = select_words(
         count(sources, threads=threads, progress=progress, **options), min_count, max_vocab, listed
     )
-    check_tokens(bigrams)
+    check_size(bigrams, classes or 2)
     if len(bigrams.words) < (classes or 2):
         limited = ", or loosen --min-count, --max-vocab or --vocab" if bigrams.unigrams[POOL] else ""
         raise BrownclustError(
@@ -85,6 +87,7 @@ def cluster(
         labels = _initial_labels(start, bigrams, graph, classes, thread_count(threads))
     saver = None
     if checkpoint is not None:
+        check_output(checkpoint, size=bigrams.pairs.nbytes + bigrams.counts.nbytes)
         settings = (classes, effort, seed, None if labels is None else labels.tobytes())
         saver = Checkpoint(checkpoint, checkpoint_every, bigrams, settings)
 
@@ -130,7 +133,7 @@ def _merged_labels(
     bigrams: BigramCounts, graph: Graph, classes: int, progress: Progress, saver: Checkpoint | None
 ) -> np.ndarray:
     if saver and (saved := saver.saved("reassign")):
-        return saved["start"]
+        return saved["start"].copy()
     merger = Merger(graph, classes, pooled=not bigrams.stream)
     merger.take_words(progress, saver)
     return merger.labels()

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.scoring import class_bigrams, mutual_information
+from brownclust.clustering.scoring import class_bigrams, merge_losses, mutual_information
 from brownclust.clustering.tree import Tree, merges_of
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import FIRST_WORD, POOL, Corpus
 from brownclust.errors import BrownclustError
-from brownclust.progress import silent
+from brownclust.progress import Progress, silent
 
 
 def count_for(
@@ -46,25 +46,28 @@ def _oriented(tree: Tree) -> Tree:
     return Tree(np.array(merges), tree.losses)
 
 
-def with_counts(clusters: Clusters, bigrams: BigramCounts, **options: Any) -> Clusters:
+def with_counts(clusters: Clusters, bigrams: BigramCounts, progress: Progress) -> Clusters:
     """`clusters` with these counts over its words. Paths are kept; classes without paths get them."""
     from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
 
-    progress = options.get("progress", silent)
     order = np.argsort(-bigrams.unigrams[FIRST_WORD:], kind="stable")
     bigrams, labels = bigrams.select(order), clusters.labels[order]
     if not clusters.has_paths:
         return replace(assemble(bigrams, labels, progress=progress), source=clusters.source)
     by_class = class_bigrams(bigrams, labels, clusters.classes)
-    merger = class_merger(by_class, progress)
-    merger.close_along(merges_of(clusters.names, clusters.source), progress)
+    if clusters.tree is None:
+        merger = class_merger(by_class, progress)
+        merger.close_along(merges_of(clusters.names, clusters.source), progress)
+        tree = _oriented(with_true_losses(merger.tree(), by_class))
+    else:  # Its order is kept, so that every cut stays as it was.
+        tree = clusters.tree._replace(losses=merge_losses(by_class, clusters.tree.merges))
     return replace(
         clusters,
         words=bigrams.words,
         counts=bigrams.unigrams[FIRST_WORD:],
         labels=labels,
         normalisation=bigrams.normalisation,
-        tree=_oriented(with_true_losses(merger.tree(), by_class)),
+        tree=tree,
         suffixes=clusters.suffixes and [clusters.suffixes[place] for place in order.tolist()],
         ami=mutual_information(by_class),
         fetch_bigrams=bigrams.itself,
@@ -73,4 +76,4 @@ def with_counts(clusters: Clusters, bigrams: BigramCounts, **options: Any) -> Cl
 
 def recount(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> Clusters:
     bigrams, _ = count_for(clusters, corpus, **options)
-    return with_counts(clusters, bigrams.over(clusters.words), **options)
+    return with_counts(clusters, bigrams.over(clusters.words), options.get("progress", silent))

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from brownclust.corpus.counts import BigramCounts, sum_equal
+from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.options import BOUNDARY, POOL, Corpus, Normalisation, Reading
-from brownclust.corpus.runs import Run, RunSum, count_keys
+from brownclust.corpus.runs import BATCH, Run, RunSum, count_keys
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, at_least
@@ -18,7 +18,6 @@ from brownclust.jit import kernel
 from brownclust.machine import memory_size, ordered_map, thread_count
 from brownclust.progress import Progress, silent
 
-_BATCH = 3 << 19
 _MOST_SORTERS = 4  # Enough to keep up with the one tokeniser.
 
 
@@ -40,7 +39,7 @@ class Counter:
         memory = memory_size() // 2 if memory is None else memory
         at_least("--memory", memory, 1024)
         self._reading, self._threads = reading, thread_count(threads)
-        self._batch = min(_BATCH, memory // 256)
+        self._batch = min(BATCH, memory // 256)
         self._tokeniser = Tokeniser(reading.normalisation)
         self._sum = RunSum(memory)
 
@@ -64,11 +63,8 @@ class Counter:
 
     def add_counts(self, counts: BigramCounts) -> None:
         ids = np.concatenate([np.array([BOUNDARY, POOL], np.uint32), self._tokeniser.add_words(counts.words)])
-        for start in range(0, counts.pairs.size, self._batch):
-            part = slice(start, start + self._batch)
-            self._sum.add(
-                Run(*sum_equal(ids.take(counts.pairs[part].view("<u4")).view("<u8"), counts.counts[part]))
-            )
+        for part in counts.relabelled_parts(ids, self._batch):
+            self._sum.add(Run(*part))
 
     def result(self) -> BigramCounts:
         return BigramCounts(

@@ -1,6 +1,6 @@
 """Bigram counts, and the file that stores them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.text import PathName
+from brownclust.machine import memory_size
 
 FORMAT = Format("counts", 1)
 
@@ -83,9 +84,21 @@ class BigramCounts:
             f"{name} was counted with {ours}, but {other} {theirs}; count both the same way"
         )
 
+    def relabelled_parts(self, ids: np.ndarray, size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The pairs and counts when each symbol s is called `ids[s]`, as sorted parts that need adding up."""
+        ids = ids.astype(np.uint32)
+        for start in range(0, self.pairs.size, size):
+            pairs = ids.take(self.pairs[start : start + size].view("<u4")).view("<u8")
+            yield sum_equal(pairs, self.counts[start : start + size])
+
     def relabel(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The pairs and counts when each symbol s is called `ids[s]`."""
-        return sum_equal(ids.astype(np.uint32).take(self.pairs.view("<u4")).view("<u8"), self.counts)
+        """The sum of those parts. Memory follows the result, so pooling rare words shrinks a huge job."""
+        from brownclust.corpus.runs import BATCH, Run, RunSum  # Reading a result must not import numba.
+
+        total = RunSum(memory_size() // 2)
+        for part in self.relabelled_parts(ids, BATCH):
+            total.add(Run(*part))
+        return total.total()
 
     def select(self, chosen: np.ndarray) -> "BigramCounts":
         """Keep the words at these indexes, in this order, and pool the rest."""

@@ -11,6 +11,8 @@ import numpy as np
 from brownclust.files.atomic import cannot_write
 from brownclust.jit import kernel
 
+BATCH = 3 << 19
+"""Keys to sort at a time: more would save merging, and cost memory."""
 _ENTRY_BYTES = 16
 _CHUNK = 1 << 18
 _FAN_IN = 16

@@ -1,14 +1,17 @@
 import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import click
 import pytest
 
+from brownclust.clustering import limits
 from brownclust.files import archive
 from brownclust_cli.main import cli as root
 from tests.corpora import planted_sentences, slow_ami, write
@@ -124,6 +127,13 @@ def test_a_read_only_folder_is_refused_before_reading(refused, monkeypatch):
 
     monkeypatch.setattr(tempfile, "TemporaryFile", deny)
     assert "cannot be written (Permission denied)" in refused("cluster", "missing", "-o", "out")
+
+
+def test_too_little_disk_or_memory_is_refused_before_merging(refused, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100))
+    assert "its disk has 100; free space" in refused("cluster", "corpus", "-c", 3, "-o", "out")
+    monkeypatch.setattr(limits, "memory_size", lambda: 5000)
+    assert "raise --min-count" in refused("cluster", "corpus", "-c", 3, "-o", "out")
 
 
 def test_a_disk_that_fills_while_writing_leaves_the_earlier_result(refused, folder, monkeypatch):

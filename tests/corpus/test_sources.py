@@ -62,6 +62,15 @@ def test_compressed(result, tmp_path, clean, extension):
     assert result(tmp_path / f"text.{extension}") == clean
 
 
+@pytest.mark.parametrize("extension", ["gz", "bz2", "xz", "zst"])
+def test_truncated_archives_are_refused(refused, tmp_path, extension):
+    archive = tmp_path / f"text.{extension}"
+    with xopen(archive, "wb") as stream:
+        stream.write(TEXT.encode())
+    archive.write_bytes(archive.read_bytes()[:-5])
+    assert "damaged or cut short" in refused("count", archive, "-o", tmp_path / "counts")
+
+
 @pytest.mark.parametrize("data", [TEXT.encode(), gzip.compress(TEXT.encode())], ids=["plain", "gzip"])
 def test_standard_input(result, monkeypatch, clean, data):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))

@@ -9,7 +9,7 @@ from brownclust_cli.terminal import print_table, reporting
 @click.command("show")
 @options.clusters
 @options.cut
-@click.option("--top", type=click.IntRange(1), default=8, help="Words to show for each class.")
+@click.option("-n", "--top", type=click.IntRange(1), default=8, help="Words to show for each class.")
 @options.recount
 @options.decoding
 @options.as_json

@@ -9,7 +9,7 @@ from brownclust_cli.terminal import print_table, reporting
 @click.command("similar")
 @options.clusters
 @click.argument("word")
-@click.option("--top", type=click.IntRange(1), default=10, help="Words to show.")
+@click.option("-n", "--top", type=click.IntRange(1), default=10, help="Words to show.")
 @options.recount
 @options.decoding
 @options.as_json
