@@ -12,8 +12,9 @@ from brownclust.clustering.clusters import Clusters
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
 from brownclust.tasks.neural.layers import Dropout
+from brownclust.tasks.neural.models import NetworkParser
 from brownclust.tasks.neural.network import Inventory, Network
-from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, adam, passes, seeded
+from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, adam, passes
 from brownclust.tasks.parsing import arc_standard
 from brownclust.tasks.parsing.arc_standard import (
     DEPENDENTS,
@@ -25,7 +26,8 @@ from brownclust.tasks.parsing.arc_standard import (
     SHIFT,
 )
 from brownclust.tasks.parsing.epochs import inherited
-from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings, Text, Treebank
+from brownclust.tasks.parsing.parser import Attacher, ParserSettings
+from brownclust.tasks.parsing.treebank import Text, Treebank
 from brownclust.tasks.protocol import Training
 from brownclust.tasks.settings import setting
 
@@ -34,7 +36,8 @@ _VIEWS = 2048  # Scored at once.
 
 
 @dataclass(frozen=True)
-class Settings(NetworkSettings, ParserSettings):
+class FeedForwardSettings(NetworkSettings, ParserSettings):
+    epochs: int = inherited(NetworkSettings, "epochs", 6)
     batch: int = inherited(NetworkSettings, "batch", 512)
     rate: float = inherited(NetworkSettings, "rate", 0.002)
     embedding: int = inherited(NetworkSettings, "embedding", 50)
@@ -53,7 +56,7 @@ class _Slots(nn.Module):
     This is the paper's precomputation: each value is multiplied by each slot's weights once for a batch.
     """
 
-    def __init__(self, slots: int, values: int, settings: Settings) -> None:
+    def __init__(self, slots: int, values: int, settings: FeedForwardSettings) -> None:
         super().__init__()
         self.vectors = nn.Parameter(0.5 * torch.randn(values, settings.embedding))
         self.weights = nn.Parameter(0.02 * torch.randn(slots, settings.embedding, settings.hidden))
@@ -65,9 +68,11 @@ class _Slots(nn.Module):
 
 
 class FeedForward(Network, Attacher):
-    Settings = Settings
+    Settings = FeedForwardSettings
 
-    def __init__(self, settings: Settings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(
+        self, settings: FeedForwardSettings, inventory: Inventory, clusters: Clusters | None
+    ) -> None:
         super().__init__(settings, inventory, clusters)
         self.tag_numbers = {tag: number for number, tag in enumerate(inventory["tags"], 1)}
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT)
@@ -92,30 +97,27 @@ class FeedForward(Network, Attacher):
         return scores
 
     @classmethod
-    def epochs(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
+    def epochs(cls, treebank: Treebank, training: Training, settings: FeedForwardSettings) -> Iterator[Self]:
         text = treebank.text
         words = text.words + [""] * len(text.starts)
         inventory, vectors = survey(words, _columns(words), settings.vectors)
         inventory |= {"tags": sorted(set(text.tags)), "relations": treebank.relations}
         views, actions = map(torch.from_numpy, treebank.oracle())
-        with seeded(training):
-            network = cls(settings, inventory, training.clusters)
-            network.embedding.load(vectors)
-            ids, tags = network.encode(text)
+        network = cls(settings, inventory, training.clusters)
+        network.embedding.load(vectors)
+        ids, tags = network.encode(text)
 
-            def loss(rows: Tensor) -> Tensor:
-                batch = views[rows[:, 0]]
-                places = batch[:, :FIRST_LABEL]
-                # Most places are empty, so each distinct word is embedded once.
-                distinct, slots = (places % len(ids)).unique(return_inverse=True)
-                embedded = nn.functional.embedding(slots, network.embedding(ids[distinct]))
-                scores = network(batch, embedded, tags[places])
-                return nn.functional.cross_entropy(scores, actions[rows[:, 0]].long(), reduction="sum")
+        def loss(rows: Tensor) -> Tensor:
+            batch = views[rows[:, 0]]
+            places = batch[:, :FIRST_LABEL]
+            # Most places are empty, so each distinct word is embedded once.
+            distinct, slots = (places % len(ids)).unique(return_inverse=True)
+            embedded = nn.functional.embedding(slots, network.embedding(ids[distinct]))
+            scores = network(batch, embedded, tags[places])
+            return nn.functional.cross_entropy(scores, actions[rows[:, 0]].long(), reduction="sum")
 
-            objective = Objective(
-                Spans.between(np.arange(len(views) + 1)), loss, adam(network, settings.rate)
-            )
-            yield from passes(network, objective, training, settings)
+        objective = Objective(Spans.between(np.arange(len(views) + 1)), loss, adam(network, settings.rate))
+        yield from passes(network, objective, training, settings)
 
     @torch.no_grad()
     def attach(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
@@ -132,6 +134,6 @@ class FeedForward(Network, Attacher):
         )
 
 
-class NeuralParser(Parser):
-    Settings = Settings
+class NeuralParser(NetworkParser):
+    Settings = FeedForwardSettings
     attacher_type = FeedForward

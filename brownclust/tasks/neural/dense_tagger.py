@@ -11,12 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from brownclust.clustering.clusters import Clusters
+from brownclust.errors import BrownclustError
 from brownclust.tasks.metrics import marks_spans
 from brownclust.tasks.neural.chain import Chain
 from brownclust.tasks.neural.characters import CnnSpeller, DenseSpeller, RnnSpeller, Speller
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
-from brownclust.tasks.neural.labeller import Labeller, LabellerModel
 from brownclust.tasks.neural.layers import Dropout, ResidualBiLstm
+from brownclust.tasks.neural.models import Labeller, LabellerModel
 from brownclust.tasks.neural.network import Inventory
 from brownclust.tasks.neural.training import (
     MAX_WIDTH,
@@ -25,19 +26,19 @@ from brownclust.tasks.neural.training import (
     Spans,
     adam,
     passes,
-    seeded,
 )
 from brownclust.tasks.parsing.epochs import inherited
-from brownclust.tasks.parsing.parser import Text
+from brownclust.tasks.parsing.treebank import Text
 from brownclust.tasks.protocol import Training
 from brownclust.tasks.settings import setting
 
+MAX_CRF_TAGS = 1000
 _FEATURE_DROPOUT = 0.1
 
 
 @dataclass(frozen=True)
-class Settings(NetworkSettings):
-    epochs: int = inherited(NetworkSettings, "epochs", 16)
+class TaggerSettings(NetworkSettings):
+    epochs: int = inherited(NetworkSettings, "epochs", 12)
     batch: int = inherited(NetworkSettings, "batch", 250)
     hidden: int = inherited(NetworkSettings, "hidden", 100)
     layers: int = setting(2, "BiLSTM layers.", least=1, most=16)
@@ -54,7 +55,7 @@ def _columns(words: list[str]) -> Columns:
     return [[word.lower() for word in words]]
 
 
-def _speller(words: dict[str, int], settings: Settings) -> Speller:
+def _speller(words: dict[str, int], settings: TaggerSettings) -> Speller:
     if settings.characters == "dense":
         return DenseSpeller(words, settings.spelling, settings.pieces)
     return (CnnSpeller if settings.characters == "cnn" else RnnSpeller)(words, settings.spelling)
@@ -69,24 +70,36 @@ def _keeps_to_bio(text: Text) -> bool:
     return marks_spans(text.tags) and all(_may_follow(*pair) for pair in pairs)
 
 
-class ResidualTagger(Labeller):
-    Settings = Settings
+def _chain(inventory: Inventory) -> Chain:
+    """Where every training sentence kept to BIO, so does every output."""
+    tags, ended = inventory["tags"], [*inventory["tags"], "O"]
+    if len(tags) > MAX_CRF_TAGS:
+        raise BrownclustError(
+            f"the training set has {len(tags):,} different tags and the CRF takes {MAX_CRF_TAGS:,}; "
+            "pass --top softmax"
+        )
+    allowed = np.array([[_may_follow(before, tag) for tag in ended] for before in ended])
+    return Chain(len(tags), allowed if inventory["bio"] else None)
 
-    def __init__(self, settings: Settings, inventory: Inventory, clusters: Clusters | None) -> None:
+
+class ResidualTagger(Labeller):
+    Settings = TaggerSettings
+
+    def __init__(self, settings: TaggerSettings, inventory: Inventory, clusters: Clusters | None) -> None:
         super().__init__(settings, inventory, clusters)
-        width, tags = 2 * settings.hidden, [*inventory["tags"], "O"]
+        width = 2 * settings.hidden
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT)
         self.speller = _speller(inventory["words"], settings)
         self.scorer = nn.Sequential(
             Dropout(settings.dropout),
             nn.Linear(self.embedding.width + settings.spelling, width),
+            nn.LayerNorm(width),
             ResidualBiLstm(width, settings.hidden, settings.layers, settings.dropout),
             nn.Linear(width, width),
             nn.ReLU(),
-            nn.Linear(width, len(tags) - 1),
+            nn.Linear(width, len(inventory["tags"])),
         )
-        allowed = np.array([[not inventory["bio"] or _may_follow(one, tag) for tag in tags] for one in tags])
-        self.chain = Chain(len(tags) - 1, allowed) if settings.top == "crf" else None
+        self.chain = _chain(inventory) if settings.top == "crf" else None
 
     def encode(self, words: list[str]) -> tuple[Tensor, Tensor, Tensor]:
         """Each word's number among the distinct words; and for each of those, its ids and its spelling."""
@@ -102,28 +115,23 @@ class ResidualTagger(Labeller):
         return self.scorer(torch.cat([self.embedding(ids[words]), spelt], 2))
 
     @classmethod
-    def epochs(cls, text: Text, training: Training, settings: Settings) -> Iterator[Self]:
+    def epochs(cls, text: Text, training: Training, settings: TaggerSettings) -> Iterator[Self]:
         inventory, vectors = survey(text.words, _columns(text.words), settings.vectors)
         tags = {tag: number for number, tag in enumerate(sorted(set(text.tags)))}
         inventory |= {"tags": list(tags), "words": Counter(text.words), "bio": _keeps_to_bio(text)}
         gold = torch.from_numpy(numbered(text.tags, tags))
-        with seeded(training):
-            network = cls(settings, inventory, training.clusters)
-            network.embedding.load(vectors)
-            words, ids, spellings = network.encode(text.words)
+        network = cls(settings, inventory, training.clusters)
+        network.embedding.load(vectors)
+        words, ids, spellings = network.encode(text.words)
 
-            def loss(rows: Tensor) -> Tensor:
-                scores = network(words[rows], ids, spellings)
-                if network.chain:
-                    return network.chain.log_loss(scores, gold[rows])
-                return nn.functional.cross_entropy(
-                    scores.flatten(0, 1), gold[rows].flatten(), reduction="sum"
-                )
+        def loss(rows: Tensor) -> Tensor:
+            scores = network(words[rows], ids, spellings)
+            if network.chain:
+                return network.chain.log_loss(scores, gold[rows])
+            return nn.functional.cross_entropy(scores.flatten(0, 1), gold[rows].flatten(), reduction="sum")
 
-            objective = Objective(
-                Spans.between(text.starts), loss, adam(network, settings.rate), settings.growth
-            )
-            yield from passes(network, objective, training, settings)
+        objective = Objective(Spans.between(text.starts), loss, adam(network, settings.rate), settings.growth)
+        yield from passes(network, objective, training, settings)
 
     @torch.no_grad()
     def label(self, text: Text) -> list[str]:
@@ -136,5 +144,5 @@ class ResidualTagger(Labeller):
 
 
 class DenseTagger(LabellerModel):
-    Settings = Settings
+    Settings = TaggerSettings
     network_type = ResidualTagger

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,12 +13,14 @@ from brownclust.errors import BrownclustError
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.neural.embedding import Columns, Embedding, survey
 from brownclust.tasks.neural.layers import Dropout, ResidualBiLstm
+from brownclust.tasks.neural.models import NetworkParser
 from brownclust.tasks.neural.network import Inventory, Network
-from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, adam, passes, seeded
+from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, adam, passes
 from brownclust.tasks.parsing.arc_standard import NONE
 from brownclust.tasks.parsing.epochs import inherited
-from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings, Text, Treebank
+from brownclust.tasks.parsing.parser import Attacher, ParserSettings
 from brownclust.tasks.parsing.spanning_tree import best_tree
+from brownclust.tasks.parsing.treebank import Text, Treebank
 from brownclust.tasks.protocol import Training
 from brownclust.tasks.settings import setting
 
@@ -29,8 +31,8 @@ _FEATURE_DROPOUT = 0.15
 
 
 @dataclass(frozen=True)
-class Settings(NetworkSettings, ParserSettings):
-    epochs: int = inherited(NetworkSettings, "epochs", 20)
+class GraphSettings(NetworkSettings, ParserSettings):
+    epochs: int = inherited(NetworkSettings, "epochs", 10)
     batch: int = inherited(NetworkSettings, "batch", 600)
     rate: float = inherited(NetworkSettings, "rate", 0.004)
     dropout: float = inherited(NetworkSettings, "dropout", 0.25)
@@ -57,9 +59,9 @@ def _spans(text: Text) -> Spans:
 class Biaffine(Network, Attacher):
     """A word's score as the root stands where its arc to itself would."""
 
-    Settings = Settings
+    Settings = GraphSettings
 
-    def __init__(self, settings: Settings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(self, settings: GraphSettings, inventory: Inventory, clusters: Clusters | None) -> None:
         super().__init__(settings, inventory, clusters)
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT)
         self.encoder = ResidualBiLstm(
@@ -102,20 +104,19 @@ class Biaffine(Network, Attacher):
         return cross_entropy(arcs.flatten(0, 1), targets.flatten()) + label_loss
 
     @classmethod
-    def epochs(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
+    def epochs(cls, treebank: Treebank, training: Training, settings: GraphSettings) -> Iterator[Self]:
         text, spans, columns = treebank.text, _spans(treebank.text), _columns(treebank.text)
         inventory, vectors = survey(text.words, columns, settings.vectors)
         heads, labels = torch.from_numpy(treebank.heads), torch.from_numpy(treebank.labels)
-        with seeded(training):
-            network = cls(settings, inventory | {"relations": treebank.relations}, training.clusters)
-            network.embedding.load(vectors)
-            ids = network.embedding.encode(text.words, columns)
-            objective = Objective(
-                spans,
-                lambda rows: network.loss(ids[rows], heads[rows], labels[rows]),
-                adam(network, settings.rate),
-            )
-            yield from passes(network, objective, training, settings)
+        network = cls(settings, inventory | {"relations": treebank.relations}, training.clusters)
+        network.embedding.load(vectors)
+        ids = network.embedding.encode(text.words, columns)
+        objective = Objective(
+            spans,
+            lambda rows: network.loss(ids[rows], heads[rows], labels[rows]),
+            adam(network, settings.rate),
+        )
+        yield from passes(network, objective, training, settings)
 
     @torch.no_grad()
     def attach(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
@@ -131,6 +132,11 @@ class Biaffine(Network, Attacher):
         return heads.numpy(), labels.numpy()
 
 
-class GraphParser(Parser):
-    Settings = Settings
+class GraphParser(NetworkParser):
+    Settings = GraphSettings
     attacher_type = Biaffine
+
+    @classmethod
+    def train(cls, training: Training, settings: Any) -> Self:
+        _spans(Text.of([*training.sentences, *training.dev]))  # Refuses a long sentence before any work.
+        return super().train(training, settings)

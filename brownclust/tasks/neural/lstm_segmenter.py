@@ -14,12 +14,12 @@ from torch import Tensor, nn
 from brownclust.clustering.clusters import Clusters
 from brownclust.tasks.neural.chain import Chain
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
-from brownclust.tasks.neural.labeller import Labeller, LabellerModel
 from brownclust.tasks.neural.layers import Dropout
+from brownclust.tasks.neural.models import Labeller, LabellerModel
 from brownclust.tasks.neural.network import Inventory
-from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, passes, seeded
+from brownclust.tasks.neural.training import NetworkSettings, Objective, Spans, passes
 from brownclust.tasks.parsing.epochs import inherited
-from brownclust.tasks.parsing.parser import Text
+from brownclust.tasks.parsing.treebank import Text
 from brownclust.tasks.protocol import Training
 from brownclust.tasks.settings import setting
 
@@ -34,8 +34,8 @@ _DAMPING, _EMBEDDING_DAMPING = 3e-2, 1e-4
 
 
 @dataclass(frozen=True)
-class Settings(NetworkSettings):
-    epochs: int = inherited(NetworkSettings, "epochs", 5)
+class SegmenterSettings(NetworkSettings):
+    epochs: int = inherited(NetworkSettings, "epochs", 3)
     batch: int = inherited(NetworkSettings, "batch", 1000)
     rate: float = inherited(NetworkSettings, "rate", 0.2)
     hidden: int = inherited(NetworkSettings, "hidden", 150)
@@ -60,13 +60,13 @@ def _kind(character: str) -> str:
     return character and unicodedata.category(character[0]) + "#" * character.isnumeric()
 
 
-def _columns(characters: list[str], settings: Settings) -> Columns:
+def _columns(characters: list[str], settings: SegmenterSettings) -> Columns:
     folded = list(map(_folded, characters))
     bigrams = [[f"{left} {right}" for left, right in pairwise(["", *folded])]] if settings.bigrams else []
     return [folded, list(map(_kind, characters)), *bigrams]
 
 
-def _padded(text: Text, settings: Settings) -> tuple[list[str], Tensor]:
+def _padded(text: Text, settings: SegmenterSettings) -> tuple[list[str], Tensor]:
     """The characters with empty ones between lines for the window to see, and each real one's place there."""
     gap = [""] * max(settings.before, settings.after, 1)
     characters = gap + [character for line in text.split(text.words) for character in line + gap]
@@ -87,9 +87,9 @@ def _pieces(text: Text) -> Spans:
 
 
 class WindowLstm(Labeller):
-    Settings = Settings
+    Settings = SegmenterSettings
 
-    def __init__(self, settings: Settings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(self, settings: SegmenterSettings, inventory: Inventory, clusters: Clusters | None) -> None:
         super().__init__(settings, inventory, clusters)
         self.window = settings.before + 1 + settings.after
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT, sparse=True)
@@ -127,23 +127,20 @@ class WindowLstm(Labeller):
         return step
 
     @classmethod
-    def epochs(cls, text: Text, training: Training, settings: Settings) -> Iterator[Self]:
+    def epochs(cls, text: Text, training: Training, settings: SegmenterSettings) -> Iterator[Self]:
         characters, places = _padded(text, settings)
         columns = _columns(characters, settings)
         inventory, vectors = survey(characters, columns, settings.vectors, least=2)
         gold = torch.from_numpy(numbered(text.tags, {tag: number for number, tag in enumerate(_TAGS)}))
-        with seeded(training):
-            network = cls(settings, inventory, training.clusters)
-            network.embedding.load(vectors)
-            ids = network.embedding.encode(characters, columns)
-            objective = Objective(
-                _pieces(text),
-                lambda rows: network.chain.margin_loss(
-                    network(ids, places[rows]), gold[rows], settings.margin
-                ),
-                network.adagrad(),
-            )
-            yield from passes(network, objective, training, settings)
+        network = cls(settings, inventory, training.clusters)
+        network.embedding.load(vectors)
+        ids = network.embedding.encode(characters, columns)
+        objective = Objective(
+            _pieces(text),
+            lambda rows: network.chain.margin_loss(network(ids, places[rows]), gold[rows], settings.margin),
+            network.adagrad(),
+        )
+        yield from passes(network, objective, training, settings)
 
     @torch.no_grad()
     def label(self, text: Text) -> list[str]:
@@ -156,5 +153,5 @@ class WindowLstm(Labeller):
 
 
 class LstmSegmenter(LabellerModel):
-    Settings = Settings
+    Settings = SegmenterSettings
     network_type = WindowLstm

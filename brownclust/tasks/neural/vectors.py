@@ -1,5 +1,6 @@
 """Pretrained vectors in GloVe's text format: on each line, a word and its numbers."""
 
+import os
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -35,6 +36,13 @@ def read_vectors(path: PathName, training_words: Collection[str]) -> Vectors:
             f"{display_name(path)}: no word of the training set is here; give vectors for its language"
         )
     return Vectors([*trained, *others], np.stack([*trained.values(), *others.values()]), len(trained))
+
+
+def check_start(path: PathName) -> None:
+    """Refuse at once a file that is missing or plainly of another kind."""
+    if os.path.isfile(path) or not (os.path.exists(path) or os.fspath(path) == "-"):  # A pipe is read once.
+        for number, _, fields in islice(_rows(path), 10):
+            _numbers(fields, f"{display_name(path)}, line {number}")
 
 
 def _rows(path: PathName) -> Iterator[tuple[int, str, list[str]]]:

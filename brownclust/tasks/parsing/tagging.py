@@ -18,8 +18,8 @@ def tagged(tagger: CrfTagger, sentences: Sequence[Sentence]) -> list[Sentence]:
     return [replace(sentence, tags=found.tags) for sentence, found in pairs]
 
 
-def train_tagger(training: Training) -> CrfTagger:
-    return CrfTagger.train(training, CrfTagger.Settings())
+def train_tagger(training: Training, iterations: int) -> CrfTagger:
+    return CrfTagger.train(training, CrfTagger.Settings(iterations=iterations))
 
 
 def jackknifed(training: Training, folds: int) -> list[Sentence]:

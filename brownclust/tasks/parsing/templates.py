@@ -2,7 +2,7 @@
 
 A template joins atoms with `+`. An atom is an entry of the view, `distance`, or a place and an attribute: `w`
 the word in lower case, `t` its tag, `e` its last letter, `x` its last three, `k` its shape, and `c`, `m`, `f`
-a coarse, a middle and the full prefix of its path.
+a coarse, a middle and the full prefix of its path. Stored weights rest on these lists and their order.
 """
 
 import zlib

@@ -11,8 +11,9 @@ from brownclust.clustering.clusters import Clusters
 from brownclust.features import PathFeatures
 from brownclust.tasks.parsing import arc_standard, linear
 from brownclust.tasks.parsing.epochs import inherited
-from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings, Text, Treebank
+from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings
 from brownclust.tasks.parsing.templates import PREFIXES, attributes, templates
+from brownclust.tasks.parsing.treebank import Text, Treebank
 from brownclust.tasks.protocol import Stored, Training
 from brownclust.tasks.settings import setting
 

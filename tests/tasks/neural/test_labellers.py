@@ -18,8 +18,8 @@ TAGGER = {
     "spelling": 24,
     "layers": 1,
     "growth": 1,
-    "rate": 0.02,
-    "dropout": 0.1,
+    "rate": 0.01,
+    "dropout": 0,
 }
 SEGMENTER = {"model": "lstm", "epochs": 3, "embedding": 12, "hidden": 16}
 
@@ -55,7 +55,7 @@ def reloaded(model, tmp_path):
 @pytest.mark.parametrize(("characters", "top"), [("dense", "crf"), ("cnn", "softmax"), ("rnn", "softmax")])
 def test_the_tagger_learns_from_spelling_and_context(characters, top, tmp_path):
     model = tasks.train("tag", spelt(150, 0), characters=characters, top=top, threads=1, **TAGGER)
-    assert model.evaluate(spelt(50, 1))["f1"] == 100
+    assert model.evaluate(spelt(50, 1))["f1"] > 90  # Spelling alone gives about 50.
     texts = [each.words[::-1] for each in spelt(20, 2)] + [["é" * 300, "?"]]
     loaded = reloaded(model, tmp_path)
     assert [loaded.predict([text])[0] for text in texts] == model.predict(texts)

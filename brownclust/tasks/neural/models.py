@@ -1,4 +1,4 @@
-"""What the tagger and the segmenter share: a network that gives each token a tag, as a `Model`."""
+"""Networks as `Model`s: one kind gives each token a tag, and the other is a parser's attacher."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,11 @@ from typing import Any, Self
 
 from brownclust.clustering.clusters import Clusters
 from brownclust.tasks.neural.network import Network
+from brownclust.tasks.neural.training import seeded
+from brownclust.tasks.neural.vectors import check_start
 from brownclust.tasks.parsing.epochs import best_epoch
-from brownclust.tasks.parsing.parser import Text
+from brownclust.tasks.parsing.parser import Parser
+from brownclust.tasks.parsing.treebank import Text
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training
 
 
@@ -30,7 +33,8 @@ class LabellerModel(Model):
     @classmethod
     def train(cls, training: Training, settings: Any) -> Self:
         networks = cls.network_type.epochs(Text.of(training.sentences), training, settings)
-        return best_epoch(map(cls, networks), training, settings)
+        with seeded(training):
+            return best_epoch(map(cls, networks), training, settings)
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         text = Text.of(sentences)
@@ -42,3 +46,12 @@ class LabellerModel(Model):
     @classmethod
     def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
         return cls(cls.network_type.restore(stored, clusters))
+
+
+class NetworkParser(Parser):
+    @classmethod
+    def train(cls, training: Training, settings: Any) -> Self:
+        if settings.vectors is not None:  # The whole file is read only after the tagger has trained.
+            check_start(settings.vectors)
+        with seeded(training):
+            return super().train(training, settings)
