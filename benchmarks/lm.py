@@ -76,9 +76,8 @@ def speed(data, scratch):
     (scratch / "python.lm").unlink()
     yield row("train word, books", "Python", run)
     for name, text in scored_texts(data).items():
-        for threads in (THREADS, 1):
-            run = lm("perplexity", trained(data, scratch, "books", "word")[0], text, threads=threads)
-            yield row(f"score {name}, books word model", f"command, --threads {threads}", run)
+        run = lm("perplexity", trained(data, scratch, "books", "word")[0], text)
+        yield row(f"score {name}, books word model", "command", run)
     run = lm("perplexity", trained(data, scratch, "ptb", "mix")[0], data / "corpora/brown.txt")
     yield row("score brown, ptb mixture", "command", run)
 
@@ -106,6 +105,7 @@ def kenlm(data, scratch):
     arpa.unlink()
     for name, text in scored_texts(data).items():
         yield row(f"score {name}", "brownclust", lm("perplexity", model, text, repeat=2))
+        yield row(f"score {name}", "brownclust --threads 1", lm("perplexity", model, text, threads=1))
         yield row(
             f"score {name}", "query", measure(peer("query"), "-v", "summary", binary, stdin=text, repeat=2)
         )
