@@ -21,6 +21,7 @@ _HEADINGS = {
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _SAMPLE = 50
 _FIELD = re.compile(r"[^ \t]+")
+_QUOTED = re.compile(r'".+"')
 
 
 class _Row(NamedTuple):
@@ -35,6 +36,8 @@ def _split_rows(lines: list[str], name: str) -> list[_Row]:
     mark = max(",;", key=lambda mark: sum(mark in line for line in sample))
     if sum(mark in line for line in sample) <= spaced:
         rows = [_FIELD.findall(line) for line in lines]
+        if all(_QUOTED.fullmatch(field) for row in rows for field in row):  # Else quotes belong to words.
+            rows = [[field[1:-1].replace('""', '"') for field in row] for row in rows]
     else:
         try:
             rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in lines]
@@ -61,23 +64,25 @@ def _is_bits(column: list[str]) -> bool:
     return not "".join(column).strip("01")
 
 
+def _misfits(columns: list[list[str]], order: list[str]) -> int:
+    """How many cells are not the path or the count that this order of three columns expects."""
+    paths, counts = (columns[order.index(role)] for role in ("class", "count"))
+    return sum(bool(path.strip("01")) for path in paths) + len(counts) - sum(map(str.isdecimal, counts))
+
+
 def _roles(columns: list[list[str]], name: str) -> list[str]:
-    """The one order of columns that fits the data."""
-    numeric = [all(map(str.isdecimal, column)) for column in columns]
+    """The one order of columns that fits the data best."""
     if len(columns) == 3:
-        orders = [
-            list(order)
-            for order in permutations(["class", "word", "count"])
-            if numeric[order.index("count")] and _is_bits(columns[order.index("class")])
-        ]
-        if len(orders) == 1 or orders[:1] == [["class", "word", "count"]]:
-            return orders[0]
-        if not orders:
-            raise BrownclustError(
-                f"{name}: three columns must be a path of 0s and 1s, a word and a count; "
-                "mend the rows, or add the header row: class word count"
-            )
+        usual = ["class", "word", "count"]
+        if not _misfits(columns, usual):
+            return usual
+        (least, order), (runner_up, _), *_ = sorted(
+            (_misfits(columns, [*order]), [*order]) for order in permutations(usual)
+        )
+        if least or runner_up:
+            return order
     else:
+        numeric = [all(map(str.isdecimal, column)) for column in columns]
         distinct = [len(set(column)) for column in columns]
         if numeric[0] != numeric[1]:
             return ["class", "word"] if numeric[0] else ["word", "class"]
@@ -104,7 +109,16 @@ def _columns(path: PathName, name: str) -> tuple[list[int], dict[str, list[str]]
                 "every row must be `bits word count`, or every row `word class`"
             )
     columns = [[row.fields[column] for row in rows] for column in range(width)]
-    return [row.line for row in rows], dict(zip(roles or _roles(columns, name), columns, strict=True))
+    named = dict(zip(roles or _roles(columns, name), columns, strict=True))
+    if width == 3 and not roles and not _is_bits(named["class"]):
+        line, label = next(
+            (row.line, label) for row, label in zip(rows, named["class"], strict=True) if label.strip("01")
+        )
+        raise BrownclustError(
+            f"{name}, line {line}: {label[:80]!r} is not a path of 0s and 1s; "
+            "mend it, or name the columns in a header row such as: class word count"
+        )
+    return [row.line for row in rows], named
 
 
 def read_class_file(path: PathName, normalisation: Normalisation | None = None) -> Clusters:

@@ -98,9 +98,9 @@ def printable(text: str) -> str:
     return text.translate({code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))})
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, name: str = "") -> str:
     if isinstance(value, float):
-        return f"{value:,.5f}" if abs(value) < 10 and value != round(value, 2) else f"{value:,.2f}"
+        return f"{value:,.5f}" if abs(value) < 10 and name != "seconds" else f"{value:,.2f}"
     if isinstance(value, list):
         return " ".join(map(_cell, value))
     return f"{value:,}" if type(value) is int else "-" if value is None else printable(str(value))
@@ -117,7 +117,7 @@ def print_figures(figures: Mapping[str, Any], as_json: bool, quiet: bool = False
     elif not quiet:
         width = max(map(len, figures))
         for name, value in figures.items():
-            print(f"{name.replace('_', ' '):{width}}  {_cell(value)}")
+            print(f"{name.replace('_', ' '):{width}}  {_cell(value, name)}")
 
 
 def print_table(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:

@@ -49,6 +49,10 @@ def test_headers_titles_and_byte_order_marks(tmp_path, top, encoding):
     assert clusters.counts.tolist() == [9, 7, 5, 4, 3, 2]
 
 
+def test_every_field_in_quotes(tmp_path):
+    assert paths_of(loaded(tmp_path, '"0"\t"a"\t"2"\n"1"\t""""\t"1"\n')) == {"a": "0", '"': "1"}
+
+
 def test_class_numbers_and_names_are_not_paths(tmp_path):
     numbered = loaded(tmp_path, "a 2\nb 10\nc 2\n")
     assert (numbered.names, numbered.has_paths) == (["2", "10"], False)
@@ -66,6 +70,8 @@ def test_a_header_settles_an_ambiguous_order(tmp_path):
         ("N cat\nV ran\n", "more than one order; add a header"),
         ("a 1\nb 1\nc\nd 2\n", "line 3: 1 columns"),
         ("a 1\nb 1\na 2\n", "line 3: 'a' is in a second class"),
+        ("0 a 5\n1 b 4\n12 c 3\n", "line 3: '12' is not a path"),
+        ("0 a 5\n1 b 4.5\n1 c 3\n", "line 2: '4.5' is not a count"),
         ("this is some running text\n", "line 1: 5 columns"),
         ("path word count\n0 a many\n", "line 2: 'many' is not a count"),
     ],
