@@ -1,10 +1,9 @@
-from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
-from brownclust_cli import options
-from brownclust_cli.terminal import note, open_output, print_table, reporting
+from brownclust_cli import lookups, options
+from brownclust_cli.terminal import reporting
 
 
 @click.command("pairs")
@@ -31,7 +30,5 @@ def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: b
 
     with reporting(quiet) as progress:
         pairs = sticky_pairs(corpus, progress=progress, **settings)
-    with open_output(output) as stream, redirect_stdout(stream):
-        print_table([pair._asdict() for pair in pairs], as_json)
-    if not pairs and not quiet:
-        note(f"No pair occurs {settings['min_count']} times; try a lower --min-count.")
+    advice = f"No pair occurs {settings['min_count']} times; try a lower --min-count."
+    lookups.write_rows(pairs, output, as_json, quiet, advice)

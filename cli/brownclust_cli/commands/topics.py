@@ -1,10 +1,9 @@
-from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
-from brownclust_cli import options
-from brownclust_cli.terminal import note, open_output, print_table, reporting
+from brownclust_cli import lookups, options
+from brownclust_cli.terminal import reporting
 
 
 @click.command("topics")
@@ -38,7 +37,5 @@ def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: b
 
     with reporting(quiet) as progress:
         found = topics(corpus, progress=progress, **settings)
-    with open_output(output) as stream, redirect_stdout(stream):
-        print_table([topic._asdict() for topic in found], as_json)
-    if not found and not quiet:
-        note("No words are near each other more than chance allows; try more text or another --window.")
+    advice = "No words are near each other more than chance allows; try more text or another --window."
+    lookups.write_rows(found, output, as_json, quiet, advice)
