@@ -22,6 +22,7 @@ CLUSTERINGS = {
     "japanese-chars-c200": ("japanese-raw.txt", "-c", 200, "--chars"),
 }
 ENGLISH = ["english-mix-c1000", "books-c1000-greedy", "books-c1000"]
+QUICK = ("--algorithm", "pa", "--iterations", 10)
 
 API = """
 import sys
@@ -116,7 +117,7 @@ def morphology(data: Path, scratch: Path) -> Iterator[Row]:
     run = measure(*command, "--lexicon", JUMAN, "--clusters", clusters("japanese-chars-c200", data, scratch))
     cells = {"Seconds": run.seconds, "CPU seconds": run.cpu_seconds, "MB": run.megabytes}
     yield {"Work": "task train, KWDLC", **cells, "Times the peer's": ""}
-    for lines in (500, 120_000):
+    for lines in (500, 100_000):
         text = first_lines(data / "corpora/japanese-raw.txt", lines, scratch)
         yield from race(model, text, "MeCab", peer("mecab"))
 
@@ -185,7 +186,7 @@ def gain_ewt(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def gain_wnut(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "wnut17", ENGLISH, "--sizes", "all")
+    return gain(data, scratch, "tag", "wnut17", ENGLISH[:1], "--sizes", "all")
 
 
 def gain_atis(data: Path, scratch: Path) -> Iterator[Row]:
@@ -193,11 +194,11 @@ def gain_atis(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def gain_korean(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "ud-korean-gsd", ["korean-c50"], "--sizes", "500,all")
+    return gain(data, scratch, "tag", "ud-korean-gsd", ["korean-c50"], "--sizes", "all")
 
 
 def gain_pku(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "segment", "pku", ["chinese-chars-c200"], "--sizes", "500,all")
+    return gain(data, scratch, "segment", "pku", ["chinese-chars-c200"], "--sizes", "all", *QUICK)
 
 
 def gain_kwdlc(data: Path, scratch: Path) -> Iterator[Row]:
