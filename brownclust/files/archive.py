@@ -7,12 +7,12 @@ import json
 import mmap
 import os
 import struct
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # A tenth of a second for a gigabyte, so nothing need go unchecked
 
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import atomic_bytes
@@ -59,7 +59,7 @@ def write_archive(
             "dtype": array.dtype.str,
             "shape": array.shape,
             "at": size,
-            "crc": zlib.crc32(content.data),
+            "crc": crc32(content.data),
         }
         size += content.size + -content.size % _ALIGNMENT
     header = json.dumps(
@@ -67,7 +67,7 @@ def write_archive(
     ).encode()
     header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
     with atomic_bytes(path) as stream:
-        stream.write(_PREFIX.pack(MAGIC, len(header), zlib.crc32(header)) + header)
+        stream.write(_PREFIX.pack(MAGIC, len(header), crc32(header)) + header)
         for content in contents:
             stream.write(content.data)
             stream.write(bytes(-content.size % _ALIGNMENT))
@@ -89,7 +89,7 @@ class Archive:
             raise self.damaged("its header is cut short")
         _, length, crc = _PREFIX.unpack_from(data.data)
         text = data[_PREFIX.size : min(_PREFIX.size + length, data.size)].data
-        if zlib.crc32(text) != crc or not length:
+        if crc32(text) != crc or not length:
             raise self.damaged("its header fails its checksum")
         header = json.loads(bytes(text))
         if header["kind"] != form.kind:
@@ -111,13 +111,9 @@ class Archive:
     def __contains__(self, name: str) -> bool:
         return name in self._entries
 
-    def unchecked(self, name: str) -> np.ndarray:
-        """An array without reading it through. Only for code that stays in bounds whatever it holds."""
-        entry = self._entries[name]
-        return np.ndarray(entry["shape"], entry["dtype"], self._body, entry["at"])
-
     def __getitem__(self, name: str) -> np.ndarray:
-        array = self.unchecked(name)
-        if zlib.crc32(array.reshape(-1).view(np.uint8).data) != self._entries[name]["crc"]:
+        entry = self._entries[name]
+        array = np.ndarray(entry["shape"], entry["dtype"], self._body, entry["at"])
+        if crc32(array.reshape(-1).view(np.uint8).data) != entry["crc"]:
             raise self.damaged(f"its array {name} fails its checksum")
         return array

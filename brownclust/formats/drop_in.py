@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.hierarchy import check_classes
+from brownclust.clustering.limits import check_classes
 from brownclust.clustering.pipeline import cluster
 from brownclust.clustering.vocabulary import select_words
 from brownclust.corpus.counting import count

@@ -12,12 +12,10 @@ import numpy as np
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, at_least
-from brownclust.files.archive import Archive
 from brownclust.files.text import PathName
 from brownclust.lm import scoring
 from brownclust.lm.mixture import Mixture
 from brownclust.lm.scoring import END, UNKNOWN, Perplexity, Scored, SentenceScore, WordScore
-from brownclust.lm.table import are_probabilities
 from brownclust.lm.text import no_words, text_sources, without_blank_lines
 from brownclust.machine import thread_count
 from brownclust.progress import Progress, silent
@@ -42,7 +40,7 @@ class LanguageModel:
     """The vocabulary: the training text's words, in order of first appearance."""
     normalisation: Normalisation
     mixture: Mixture
-    archive: Archive | None = None
+    source: str | None = None
     """The file that the model is mapped from."""
 
     @classmethod
@@ -77,11 +75,11 @@ class LanguageModel:
         return train(corpus, valid, plan, options)
 
     @classmethod
-    def load(cls, path: PathName, verify: bool = False) -> "LanguageModel":
-        """Open a saved model by memory map. `verify` checksums the tables even of a large one."""
-        from brownclust.lm.storage import FORMAT, read
+    def load(cls, path: PathName) -> "LanguageModel":
+        """Open a saved model by memory map."""
+        from brownclust.lm.storage import read
 
-        return read(Archive(path, FORMAT), verify)
+        return read(path)
 
     def save(self, path: PathName) -> None:
         from brownclust.lm.storage import save
@@ -98,8 +96,8 @@ class LanguageModel:
         if self.kind == "word":
             files: dict[str, Iterable[bytes]] = {os.fspath(path): self.arpa(threads)}
         else:
-            files = export.folder_files(self._verified(), self.words, path, thread_count(threads))
-        export.write_files(files, None if self.archive is None else self.archive.path, progress)
+            files = export.folder_files(self.mixture, self.words, path, thread_count(threads))
+        export.write_files(files, self.source, progress)
         return list(files)
 
     def arpa(self, threads: int | None = None) -> Iterator[bytes]:
@@ -108,12 +106,7 @@ class LanguageModel:
 
         if self.kind != "word":
             raise BrownclustError(f"a {self.kind} model is exported as several files; name a folder with -o")
-        return word_arpa(self._verified(), self.words, thread_count(threads))
-
-    def _verified(self) -> Mixture:
-        from brownclust.lm.storage import read
-
-        return self.mixture if self.archive is None else read(self.archive, verify=True).mixture
+        return word_arpa(self.mixture, self.words, thread_count(threads))
 
     @property
     def kind(self) -> str:
@@ -193,8 +186,7 @@ class LanguageModel:
         if top is not None:
             at_least("--top", top, 1)
         ids = self._encode(self._tokens(context), start, end=False)
-        with np.errstate(all="ignore"):  # Only a damaged model makes NumPy complain.
-            probabilities = self._sound(self.mixture.distribution(ids[-self.order :]))
+        probabilities = self.mixture.distribution(ids[-self.order :])
         least = np.partition(probabilities, -top)[-top] if top and top < probabilities.size else 0.0
         chosen = np.flatnonzero(probabilities >= least)
         chosen = chosen[np.argsort(-probabilities[chosen], kind="stable")][:top]
@@ -221,7 +213,7 @@ class LanguageModel:
         return np.array(ids, np.uint32)
 
     def _sentence_scores(self, tokens: list[str], start: bool, end: bool) -> np.ndarray:
-        return np.log10(self._probabilities(self._encode(tokens, start, end))[1:])
+        return np.log10(self.mixture.probabilities(self._encode(tokens, start, end))[1:])
 
     def _reading(self, options: dict[str, Any]) -> Reading:
         return replace(Reading.of(**options), normalisation=self.normalisation)
@@ -231,16 +223,9 @@ class LanguageModel:
 
     def _scored(self, blocks: Iterable[np.ndarray], threads: int | None) -> Iterator[Scored]:
         symbols = FIRST_WORD + len(self.words)
-        return scoring.score_blocks(blocks, self._probabilities, symbols, self.order, thread_count(threads))
-
-    def _probabilities(self, ids: np.ndarray) -> np.ndarray:
-        return self._sound(self.mixture.probabilities(ids))
-
-    def _sound(self, probabilities: np.ndarray) -> np.ndarray:
-        """Catches the worst damage in tables too large to have been checksummed."""
-        if self.archive is not None and not are_probabilities(probabilities):
-            raise self.archive.damaged("it gives impossible probabilities")
-        return probabilities
+        return scoring.score_blocks(
+            blocks, self.mixture.probabilities, symbols, self.order, thread_count(threads)
+        )
 
 
 def _speller(tokeniser: Tokeniser) -> Callable[[list[int]], list[str]]:

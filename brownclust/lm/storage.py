@@ -15,8 +15,6 @@ from brownclust.lm.model import LanguageModel
 from brownclust.lm.table import CONTEXT, GRAM, Table
 
 FORMAT = Format("language model", 1)
-VERIFIED_BYTES = 1 << 28
-"""Up to this size a model's tables are checksummed on opening. Past it, that would read the whole file."""
 
 
 def save(model: LanguageModel, path: PathName) -> None:
@@ -35,24 +33,21 @@ def save(model: LanguageModel, path: PathName) -> None:
     write_archive(path, FORMAT, meta, arrays)
 
 
-def read(archive: Archive, verify: bool) -> LanguageModel:
+def read(path: PathName) -> LanguageModel:
+    archive = Archive(path, FORMAT)
     prefixes = [f"{number}/" for number in range(archive.meta["components"])]
-    size = sum(
-        archive.unchecked(prefix + name).nbytes for prefix in prefixes for name in ("grams", "contexts")
-    )
-    fetch = archive.__getitem__ if verify or size <= VERIFIED_BYTES else archive.unchecked
 
     def optional(name: str) -> Any:
         return archive[name] if name in archive else None  # noqa: SIM401
 
     def component(prefix: str) -> Component:
-        grams: np.ndarray = fetch(prefix + "grams").view(GRAM)
-        table = Table(grams, fetch(prefix + "contexts").view(CONTEXT), archive[prefix + "starts"])
+        grams: np.ndarray = archive[prefix + "grams"].view(GRAM)
+        table = Table(grams, archive[prefix + "contexts"].view(CONTEXT), archive[prefix + "starts"])
         return Component(table, optional(prefix + "labels"), optional(prefix + "counts"))
 
     return LanguageModel(
         unpack_strings(archive["words"]),
         Normalisation(**archive.meta["normalisation"]),
         Mixture([component(prefix) for prefix in prefixes], archive["weights"], optional("factors")),
-        archive,
+        archive.path,
     )

@@ -2,8 +2,6 @@
 
 With h a context and h' that context less its oldest id, P(w | h) = share(h w) + backoff(h) · P(w | h').
 An n-gram never seen has share 0, and a context never seen has backoff 1.
-
-Large tables are mapped from disk unread, so the kernels here stay in bounds whatever the arrays hold.
 """
 
 from typing import NamedTuple
@@ -138,11 +136,3 @@ def interpolate(table: Table, ids: np.ndarray) -> np.ndarray:
                 found.shares[row, place] + found.backoffs[row, place] * probabilities[place]
             )
     return probabilities
-
-
-@kernel
-def are_probabilities(values: np.ndarray) -> bool:
-    sound = True
-    for value in values:
-        sound &= (value > 0) & (value < 1.001)
-    return sound

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 _COUNTER = "{desc}: {n_fmt} in {elapsed}"
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 _BAR_DELAY = 0.5
 _LOG_INTERVAL = 30.0
 
@@ -95,7 +96,7 @@ def open_output(path: str | None) -> Iterator[TextIO]:
 
 def printable(text: str) -> str:
     """Users' words for a terminal: control characters are spelled out rather than obeyed."""
-    return text.translate({code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))})
+    return text if text.isprintable() else text.translate(_CONTROLS)
 
 
 def _cell(value: Any, name: str = "") -> str:

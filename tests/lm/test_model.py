@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from brownclust import BrownclustError, LanguageModel
-from brownclust.lm import scoring, storage
+from brownclust.lm import scoring
 from brownclust.lm.scoring import END, UNKNOWN
 
 CONTEXTS = [
@@ -101,8 +101,7 @@ def test_threads_may_share_a_model(models, sentences):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_damage_to_a_model_too_large_to_checksum_never_crashes(models, texts, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(storage, "VERIFIED_BYTES", 0)
+def test_damaged_tables_are_refused(models, tmp_path, seed):
     path = tmp_path / "model"
     models["mix"].save(path)
     data = bytearray(path.read_bytes())
@@ -111,13 +110,5 @@ def test_damage_to_a_model_too_large_to_checksum_never_crashes(models, texts, tm
         at = data.index(table)
         data[at : at + len(table)] = np.random.default_rng(seed).bytes(len(table))
     path.write_bytes(data)
-    model = LanguageModel.load(path)
-    for use in (
-        lambda: model.perplexity(texts / "test.txt"),
-        lambda: model.next("d0"),
-        lambda: model.export(tmp_path / "out"),
-    ):
-        with pytest.raises(BrownclustError, match="damaged"):
-            use()
     with pytest.raises(BrownclustError, match="checksum"):
-        LanguageModel.load(path, verify=True)
+        LanguageModel.load(path)

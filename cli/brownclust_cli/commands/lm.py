@@ -15,13 +15,12 @@ if TYPE_CHECKING:
 
 _model = click.argument("model_path", metavar="MODEL")
 _text = click.argument("text", nargs=-1, required=True)
-_verify = click.option("--verify", is_flag=True, help="Checksum the whole model, however large.")
 
 
-def _load(path: str, verify: bool = False) -> "LanguageModel":
+def _load(path: str) -> "LanguageModel":
     from brownclust.lm.model import LanguageModel
 
-    return LanguageModel.load(path, verify)
+    return LanguageModel.load(path)
 
 
 def _sizes(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
@@ -99,14 +98,11 @@ def train(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **se
 @command.command()
 @_model
 @_text
-@_verify
 @options.decoding
 @options.threads
 @options.as_json
 @options.quiet
-def perplexity(
-    model_path: str, text: tuple[str, ...], verify: bool, as_json: bool, quiet: bool, **settings: Any
-) -> None:
+def perplexity(model_path: str, text: tuple[str, ...], as_json: bool, quiet: bool, **settings: Any) -> None:
     """A text's perplexity, with and without unknown words.
 
     Each sentence's end is a token. Blank lines are left out.
@@ -116,7 +112,7 @@ def perplexity(
       brownclust lm perplexity model.lm test.txt --json
     """
     with reporting(quiet) as progress:
-        result = _load(model_path, verify).perplexity(text, progress=progress, **settings)
+        result = _load(model_path).perplexity(text, progress=progress, **settings)
     print_figures(result._asdict(), as_json)
 
 
@@ -139,7 +135,6 @@ def _score_lines(scores: Iterator["SentenceScore"], as_json: bool, terminal: boo
 @_text
 @click.option("--words", is_flag=True, help="A row for each word: it, its score, and 1 if it is unknown.")
 @options.output_file
-@_verify
 @options.decoding
 @options.threads
 @options.as_json
@@ -148,7 +143,6 @@ def score(
     model_path: str,
     text: tuple[str, ...],
     output: str | None,
-    verify: bool,
     as_json: bool,
     quiet: bool,
     **settings: Any,
@@ -163,7 +157,7 @@ def score(
     """
     options.guard_output(output, [model_path, *text])
     with reporting(quiet) as progress, open_output(output) as stream:
-        scores = _load(model_path, verify).scores(text, progress=progress, **settings)
+        scores = _load(model_path).scores(text, progress=progress, **settings)
         stream.writelines(_score_lines(scores, as_json, stream.isatty()))
 
 
