@@ -96,8 +96,12 @@ def versus(effort, tool, text, classes, scratch, min_count=1, goal=None):
 
 
 def exact(data, scratch):
-    for classes, goal in [(100, None), (500, 100), (1000, 500)]:
+    for classes, goal in [(100, None), (500, 100)]:
         yield versus(0, "wcluster", data / "corpora/brown.txt", classes, scratch, goal=goal)
+
+
+def headline(data, scratch):
+    yield versus(0, "wcluster", data / "corpora/brown.txt", 1000, scratch, goal=200)
 
 
 def default(data, scratch):
@@ -182,4 +186,4 @@ def efforts(data, scratch):
 
 
 if __name__ == "__main__":
-    main(__doc__, [exact, default, books, plot, interfaces, first_run, languages, efforts])
+    main(__doc__, [exact, headline, default, books, plot, interfaces, first_run, languages, efforts])
