@@ -1,7 +1,7 @@
 """The neural models' speed, and the accuracy of the dense tagger and the LSTM segmenter.
 
 `speed` trains each network briefly, since more passes do not change how fast it runs. The other parts are
-long trainings with the default settings.
+long trainings.
 """
 
 import sys
@@ -34,8 +34,8 @@ def speed(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def full(data: Path, scratch: Path) -> Iterator[Row]:
-    yield in_full(data, scratch, "tag", "ud-english-ewt", ENGLISH, "--model", "dense")
-    yield in_full(data, scratch, "segment", "pku", CHINESE, "--model", "lstm")
+    yield in_full(data, scratch, "tag", "ud-english-ewt", ENGLISH, "--model", "dense", "--epochs", 8)
+    yield in_full(data, scratch, "segment", "pku", CHINESE, "--model", "lstm", "--epochs", 2)
 
 
 def atis(data: Path, scratch: Path) -> Iterator[Row]:
@@ -45,7 +45,6 @@ def atis(data: Path, scratch: Path) -> Iterator[Row]:
 
 def small(data: Path, scratch: Path) -> Iterator[Row]:
     yield from_500(data, scratch, "tag", "ud-english-ewt", ENGLISH, "dense")
-    yield from_500(data, scratch, "tag", "atis", ENGLISH, "dense")
     yield from_500(data, scratch, "segment", "pku", CHINESE, "lstm")
 
 

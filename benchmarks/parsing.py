@@ -1,7 +1,7 @@
 """The parsers' speed against UDPipe 1 (`pip install ufal.udpipe`), and their accuracy.
 
-`speed` trains each parser briefly, since more passes do not change how fast it runs. The other parts are
-long trainings with the default settings.
+`speed` trains both parsers for one pass over 1,000 sentences, and `speed_in_full` over all of EWT: more
+passes do not change how fast they run. `full` and `small` are long trainings with the default settings.
 """
 
 import json
@@ -61,14 +61,25 @@ def from_500(data: Path, scratch: Path, task: str, name: str, folder: str, model
     }
 
 
-def speed(data: Path, scratch: Path) -> Iterator[Row]:
-    train, brown = split(data, "ud-english-ewt", "train"), data / "corpora/brown.txt"
+def _against_udpipe(data: Path, scratch: Path, sentences: int | None) -> Iterator[Row]:
+    train, brown = scratch / "train.conllu", data / "corpora/brown.txt"
+    train.write_bytes(
+        b"\n\n".join(split(data, "ud-english-ewt", "train").read_bytes().split(b"\n\n")[:sentences]) + b"\n\n"
+    )
     measure(*UDPIPE, "train", train, theirs := scratch / "udpipe.model")
     briefly = ("--epochs", 1, "--tagger-iterations", 5, "--folds", 1, "-o", ours := scratch / "parser.model")
     paths = data / "wcluster/brown-c1000-m10.paths"
     measure(BROWNCLUST, "task", "train", "parse", train, "--clusters", paths, *briefly)
-    for lines in (500, 10_000):
+    for lines in (500, 3000):
         yield from race(ours, first_lines(brown, lines, scratch), "UDPipe 1", *UDPIPE, "parse", theirs)
+
+
+def speed(data: Path, scratch: Path) -> Iterator[Row]:
+    return _against_udpipe(data, scratch, 1000)
+
+
+def speed_in_full(data: Path, scratch: Path) -> Iterator[Row]:
+    return _against_udpipe(data, scratch, None)
 
 
 def full(data: Path, scratch: Path) -> Iterator[Row]:
@@ -83,4 +94,4 @@ def small(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    main(__doc__, [speed, full, small])
+    main(__doc__, [speed, speed_in_full, full, small])

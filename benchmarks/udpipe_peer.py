@@ -9,7 +9,7 @@ from ufal import udpipe
 TAGGER = (
     "iterations=1;use_lemma=0;provide_lemma=0;use_xpostag=0;provide_xpostag=0;use_feats=0;provide_feats=0"
 )
-PARSER = "iterations=1;structured_interval=0;embedding_feats=0"
+PARSER = "iterations=1;transition_oracle=static;structured_interval=0;embedding_feats=0"
 
 
 def train(treebank: str, model: str) -> None:

@@ -37,7 +37,7 @@ _VIEWS = 2048  # Scored at once.
 
 @dataclass(frozen=True)
 class FeedForwardSettings(NetworkSettings, ParserSettings):
-    epochs: int = inherited(NetworkSettings, "epochs", 6)
+    epochs: int = inherited(NetworkSettings, "epochs", 5)
     batch: int = inherited(NetworkSettings, "batch", 512)
     rate: float = inherited(NetworkSettings, "rate", 0.002)
     embedding: int = inherited(NetworkSettings, "embedding", 50)
