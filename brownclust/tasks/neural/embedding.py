@@ -65,9 +65,11 @@ class Embedding(nn.Module):
         clusters: Clusters | None,
         dropout: float = 0,
         sparse: bool = False,
+        path_weight: float = 1,
     ) -> None:
         """In training, a value seen n times is swapped for its column's unknown with chance 1 / (1 + n), so
-        that the unknown is learnt too; and any value is, with chance `dropout`."""
+        that the unknown is learnt too; and any value is, with chance `dropout`. `path_weight` scales the
+        vector of each cluster prefix."""
         super().__init__()
         self.numbers = [
             {value: number for number, value in enumerate(each, 1)} for each in inventory["columns"]
@@ -78,6 +80,7 @@ class Embedding(nn.Module):
         kept += [np.ones(most + 1) for most in self.paths.ids.max(0)] if self.paths else []
         self.unknowns = torch.tensor(np.cumsum([0, *map(len, kept[:-1])]))
         self.kept = torch.from_numpy(np.concatenate(kept) * (1 - dropout)).float()
+        self.scales = torch.tensor([1.0] * len(counts) + [path_weight] * (len(kept) - len(counts)))
         self.table = nn.EmbeddingBag(len(self.kept), size, mode="sum", sparse=sparse)
         nn.init.normal_(self.table.weight, std=0.02)
         self.pretrained = _Pretrained(**inventory["pretrained"]) if "pretrained" in inventory else None
@@ -103,5 +106,8 @@ class Embedding(nn.Module):
         rows = ids[..., : len(self.unknowns)] + self.unknowns
         if self.training:
             rows = torch.where(torch.rand(rows.shape) < self.kept.take(rows), rows, self.unknowns)
-        summed = self.table(rows.flatten(0, -2)).unflatten(0, rows.shape[:-1])
+        bags = rows.flatten(0, -2)
+        summed = self.table(bags, per_sample_weights=self.scales.expand_as(bags)).unflatten(
+            0, rows.shape[:-1]
+        )
         return torch.cat([summed, self.pretrained(ids[..., -1])], -1) if self.pretrained else summed

@@ -29,6 +29,7 @@ _ALLOWED = np.array([[(before in "BM") == (tag in "ME") for tag in _TAGS + "|"] 
 _PIECE = 40  # Lines are learnt from in pieces of about this many characters, which batch far better.
 _STRETCH = 4096  # The LSTM reads a longer line this much at a time.
 _FEATURE_DROPOUT = 0.05
+_PATH_WEIGHT = 0.15  # AdaGrad moves a path's prefixes alike, and at full weight they swamp the character.
 # AdaGrad's epsilon. Without it, the first update would move every weight by the whole rate.
 _DAMPING, _EMBEDDING_DAMPING = 3e-2, 1e-4
 
@@ -92,7 +93,9 @@ class WindowLstm(Labeller):
     def __init__(self, settings: SegmenterSettings, inventory: Inventory, clusters: Clusters | None) -> None:
         super().__init__(settings, inventory, clusters)
         self.window = settings.before + 1 + settings.after
-        self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT, sparse=True)
+        self.embedding = Embedding(
+            inventory, settings.embedding, clusters, _FEATURE_DROPOUT, sparse=True, path_weight=_PATH_WEIGHT
+        )
         self.dropout = Dropout(settings.dropout)
         self.lstm = nn.LSTM(self.window * self.embedding.width, settings.hidden)
         self.output = nn.Linear(settings.hidden, len(_TAGS))
