@@ -104,7 +104,7 @@ def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
 @step
 def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) -> int:
     """Make this class's bound its least loss, and return the class that it is with."""
-    gains, bounds, loops, least, nearest = window.gains, window.bounds, window.loops, np.inf, slot
+    gains, bounds, loops, least, nearest = window.gains, window.bounds, window.loops, np.inf, np.int64(slot)
     for at in range(classes.size):  # These reads miss the cache. In a loop of their own, they overlap.
         column[at] = gains[classes[at], slot]
     for at in range(classes.size):
@@ -120,7 +120,7 @@ def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) 
             if loss < least:
                 least, nearest = loss, np.int64(other)
     bounds[slot] = least
-    return nearest
+    return int(nearest)
 
 
 @step

@@ -14,8 +14,9 @@ CLUSTER = ["cluster", "corpus", "-c", "12", "--checkpoint-every", "0", "-o"]
 MAIN = "from brownclust_cli.main import main; main()"
 # Sends the process a signal on the second report of a stage, or just before the result's first rename.
 SIGNALLED = """
-import os, pathlib, sys
+import os, pathlib, signal, sys
 from brownclust_cli import terminal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell ignores it.
 stage, number, seen = sys.argv.pop(1), int(sys.argv.pop(1)), []
 def report(bars, name, done, total):
     seen.append(name)
