@@ -22,7 +22,7 @@ CLUSTERINGS = {
     "japanese-chars-c200": ("japanese-raw.txt", "-c", 200, "--chars"),
 }
 ENGLISH = ["english-mix-c1000", "books-c1000-greedy", "books-c1000"]
-QUICK = ("--algorithm", "pa", "--iterations", 10)
+PASSIVE_AGGRESSIVE = ("--algorithm", "pa", "--iterations")
 
 API = """
 import sys
@@ -186,19 +186,23 @@ def gain_ewt(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def gain_wnut(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "wnut17", ENGLISH[:1], "--sizes", "all")
+    return gain(data, scratch, "tag", "wnut17", ENGLISH[:1], "--sizes", "all", "--iterations", 50)
 
 
 def gain_atis(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "atis", ENGLISH[:1], "--sizes", "all")
+    return gain(data, scratch, "tag", "atis", ENGLISH[:1], "--sizes", "all", *PASSIVE_AGGRESSIVE, 25)
 
 
 def gain_korean(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "ud-korean-gsd", ["korean-c50"], "--sizes", "all")
+    return gain(
+        data, scratch, "tag", "ud-korean-gsd", ["korean-c50"], "--sizes", "all", *PASSIVE_AGGRESSIVE, 10
+    )
 
 
 def gain_pku(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "segment", "pku", ["chinese-chars-c200"], "--sizes", "all", *QUICK)
+    return gain(
+        data, scratch, "segment", "pku", ["chinese-chars-c200"], "--sizes", "all", *PASSIVE_AGGRESSIVE, 10
+    )
 
 
 def gain_kwdlc(data: Path, scratch: Path) -> Iterator[Row]:
