@@ -152,9 +152,8 @@ def interfaces(data, scratch):
 
 def first_run(data, scratch):
     warm, _ = result(1, data / "corpora/brown.txt", 100, 1, scratch)
-    cache, os.environ["NUMBA_CACHE_DIR"] = os.environ["NUMBA_CACHE_DIR"], str(scratch / "empty")
-    cold = measure(BROWNCLUST, "cluster", data / "corpora/brown.txt", "-c", 100, "-o", scratch / "out")
-    os.environ["NUMBA_CACHE_DIR"] = cache
+    command = [BROWNCLUST, "cluster", data / "corpora/brown.txt", "-c", 100, "-o", scratch / "out"]
+    cold = measure("env", f"NUMBA_CACHE_DIR={scratch / 'empty'}", *command)
     yield {"First run, s": cold.seconds, "Later runs, s": warm.seconds}
 
 

@@ -78,8 +78,6 @@ def main(description: str | None, parts: Sequence[Callable[[Path, Path], Iterato
     if unknown := set(arguments.parts) - set(names):
         parser.error(f"no part called {unknown.pop()}")
     with tempfile.TemporaryDirectory() as scratch:
-        # A fresh cache cannot hold stale kernels. Each part warms it before timing.
-        os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(scratch, "kernels")))
         for name in arguments.parts or names:
             print(f"\n## {name}\n")
             for number, row in enumerate(names[name](arguments.data.resolve(), Path(scratch))):
