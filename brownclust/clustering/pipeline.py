@@ -12,7 +12,7 @@ from brownclust.clustering.graph import Graph, build_graph
 from brownclust.clustering.hierarchy import assemble, build_tree
 from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge import Merger
-from brownclust.clustering.reassign import PLAIN, SCHEDULES, reassign
+from brownclust.clustering.reassign import PLAIN, SCHEDULES, reassign, schedule_for
 from brownclust.clustering.scoring import class_bigrams
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
 from brownclust.corpus.counting import count
@@ -150,9 +150,8 @@ def _annealed(
     saver: Checkpoint | None,
 ) -> np.ndarray:
     """Never worse than `labels`: if the noise led somewhere worse, plain passes are used instead."""
-    annealed, gain = reassign(
-        graph, labels, SCHEDULES[effort], seed, threads, progress=progress, checkpoint=saver
-    )
+    schedule = schedule_for(effort, bigrams.tokens, int(labels.max()) + 1)
+    annealed, gain = reassign(graph, labels, schedule, seed, threads, progress=progress, checkpoint=saver)
     return annealed if gain > 0 else reassign(graph, labels, PLAIN, threads=threads, progress=progress)[0]
 
 

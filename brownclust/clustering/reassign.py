@@ -24,11 +24,22 @@ class Schedule(NamedTuple):
 
 SCHEDULES = {1: Schedule(25, 2.5, 5, 5), 2: Schedule(150, 2.5, 5, 10), 3: Schedule(1000, 2.25, 8, 24)}
 PLAIN = Schedule(0, 0.0, 2, 10)
+_USUAL_TOKENS_PER_CLASS = 12_500
 _NOISE_SIZE = 1 << 12
 _LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
 _REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
 _DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
 _CHUNK_NEIGHBOURS = 1 << 20
+
+
+def schedule_for(effort: int, tokens: int, classes: int) -> Schedule:
+    """Heavy classes are set harder, and need up to three times the heat to loosen.
+
+    Cooling from there takes more passes too, which are given where few classes make them cheap.
+    """
+    usual, factor = SCHEDULES[effort], min(max(tokens / classes / _USUAL_TOKENS_PER_CLASS, 1), 3)
+    passes = max(usual.hot_passes, 5 * round(SCHEDULES[1].hot_passes / 5 * min(factor, 600 / classes)))
+    return usual._replace(heat=usual.heat * factor, hot_passes=passes)
 
 
 @lean
