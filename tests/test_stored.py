@@ -15,4 +15,5 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
 @pytest.mark.parametrize("line", EXPECTED)
 def test_stored_files_give_what_they_gave(cli, monkeypatch, line):
     monkeypatch.chdir(FOLDER)
-    assert json.loads(cli(*line.split(), "--json").out) == pytest.approx(EXPECTED[line], rel=1e-5)
+    figures = {name: value and pytest.approx(value, rel=1e-5) for name, value in EXPECTED[line].items()}
+    assert json.loads(cli(*line.split(), "--json").out) == figures

@@ -7,7 +7,7 @@ import pytest
 import brownclust
 from brownclust.clustering.graph import build_graph, gather, new_cells
 from brownclust.clustering.partition import move_gains, new_partition, shift
-from brownclust.clustering.reassign import Schedule, reassign
+from brownclust.clustering.reassign import Schedule, reassign, schedule_for
 from brownclust.clustering.shortlist import WIDTH
 from brownclust.clustering.vocabulary import select_words
 from brownclust.jit import kernel
@@ -65,6 +65,14 @@ def test_never_below_greedy_and_no_class_empty(seed):
     greedy, annealed = (brownclust.cluster(sentences, 3 + seed, effort=effort) for effort in (0, 1))
     assert annealed.ami >= greedy.ami - 1e-12
     assert len(set(annealed.paths)) == 3 + seed
+
+
+def test_heavy_classes_anneal_hotter_and_each_effort_anneals_longer():
+    light, heavy = (schedule_for(1, tokens, 200) for tokens in (10**5, 10**10))
+    assert (light.heat, light.hot_passes, heavy.heat, heavy.hot_passes) == (2.5, 25, 7.5, 75)
+    assert (
+        heavy.hot_passes < schedule_for(2, 10**10, 200).hot_passes < schedule_for(3, 10**10, 200).hot_passes
+    )
 
 
 def test_seed_decides_the_bytes_and_threads_do_not(tmp_path):
