@@ -8,6 +8,10 @@ class BrownclustError(ValueError):
     """Bad input or an impossible request. The message is one line: the place, the cause and the fix."""
 
 
+def no_words(name: str) -> BrownclustError:
+    return BrownclustError(f"{name}: holds no words; give a file with text in it")
+
+
 def at_least(option: str, value: float, least: float) -> None:
     """Refuse an option's value below `least`."""
     if not value >= least:

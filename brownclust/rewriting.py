@@ -2,7 +2,6 @@
 
 import logging
 import os
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, TextIO
 
@@ -12,9 +11,9 @@ from brownclust.clustering.clusters import Clusters
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, Corpus, Reading
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError
+from brownclust.errors import BrownclustError, no_words
 from brownclust.features import Coverage, PathFeatures
-from brownclust.files.atomic import atomic_text, check_output
+from brownclust.files.atomic import check_output, text_output
 from brownclust.files.text import PathName
 from brownclust.formats.export import class_ids, coarsen
 from brownclust.formats.srilm import class_name
@@ -141,13 +140,13 @@ def apply(
     # Words keep their case and digits here: the look-up folds them.
     reading = Reading.of(replace(clusters.normalisation, lowercase=False, fold_digits=False), **options)
     tokeniser = Tokeniser(reading.normalisation)
-    with atomic_text(output) if isinstance(output, str | os.PathLike) else nullcontext(output) as stream:
+    with text_output(output) as stream:
         for ids in token_blocks(sources, reading, tokeniser, 1, progress):
             if len(tokeniser) > speller.known:
                 speller.learn(tokeniser.words(speller.known))
             stream.write(speller.spell(ids))
         if not speller.coverage().tokens:
-            raise BrownclustError(f"{describe(sources)}: holds no words; give a file with text in it")
+            raise no_words(describe(sources))
     if speller.ambiguous:
         logging.getLogger("brownclust").warning(
             "Words such as %r hold %s, so split factors at the last one, or choose another --separator.",

@@ -10,7 +10,7 @@ from brownclust.association.nearness import LEFT_OUT, add_near_counts
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, Corpus, Reading
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError, at_least
+from brownclust.errors import BrownclustError, at_least, no_words
 from brownclust.files.archive import is_archive
 from brownclust.files.atomic import cannot_write
 from brownclust.machine import memory_size
@@ -171,7 +171,7 @@ def topics(
     with tempfile.TemporaryFile() as file:
         text = _spool(file, sources, Reading.of(**options), threads, progress)
         if not text.words:
-            raise BrownclustError(f"{describe(sources)}: holds no words; give a file with text in it")
+            raise no_words(describe(sources))
         chosen, counts = _vocabulary(text, min_count, max_vocab)
         if chosen.size < 2 or not (chance := _chance(text.lengths, window, skip)):
             return []

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.counts import BigramCounts, unpack_pairs
-from brownclust.corpus.options import BOUNDARY
+from brownclust.clustering.scoring import informative_pairs
+from brownclust.corpus.counts import BigramCounts
 from brownclust.jit import lean, step
 
 AFTER, BEFORE = np.int64(0), np.int64(1)  # Numba would compile a callee anew for each plain literal.
@@ -46,9 +46,8 @@ def _fill_before(graph: Graph, places: np.ndarray) -> None:
 
 
 def build_graph(bigrams: BigramCounts) -> Graph:
-    left, right = unpack_pairs(bigrams.pairs)
-    kept = (left != BOUNDARY) & (right != BOUNDARY) if bigrams.stream else slice(None)
-    left, right, symbols = left[kept], right[kept], bigrams.unigrams.size
+    left, right, counts = informative_pairs(bigrams)
+    symbols = bigrams.unigrams.size
     shape = (2, left.size)
     graph = Graph(
         np.zeros((2, symbols + 1), np.int64),
@@ -58,7 +57,7 @@ def build_graph(bigrams: BigramCounts) -> Graph:
     )
     for side, ids in ((AFTER, left), (BEFORE, right)):
         np.cumsum(np.bincount(ids, minlength=symbols), out=graph.starts[side, 1:])
-    graph.others[AFTER], graph.counts[AFTER] = right, bigrams.counts[kept]
+    graph.others[AFTER], graph.counts[AFTER] = right, counts
     _fill_before(graph, graph.starts[BEFORE].copy())
     return graph
 

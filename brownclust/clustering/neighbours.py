@@ -4,6 +4,7 @@ import numpy as np
 
 from brownclust.clustering.graph import Cells, Graph, gather, new_cells
 from brownclust.clustering.information import f_table, g
+from brownclust.clustering.scoring import slots_of
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import inline, lean
 
@@ -45,7 +46,7 @@ class Neighbours:
 
     def __init__(self, graph: Graph, labels: np.ndarray) -> None:
         self._graph, self._table = graph, f_table(int(graph.unigrams.sum()))
-        self._slots = np.concatenate([np.arange(FIRST_WORD), labels + FIRST_WORD]).astype(np.int32)
+        self._slots = slots_of(labels)
 
     def nearest(self, place: int, top: int) -> list[tuple[int, float]]:
         size, scores = int(self._slots.max()) + 1, np.zeros(self._slots.size)

@@ -6,6 +6,7 @@ import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, Graph
 from brownclust.clustering.information import corner, f, f_table, g
+from brownclust.clustering.scoring import slots_of
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import lean, step
 
@@ -30,7 +31,7 @@ def _count_classes(graph: Graph, slots: np.ndarray, counts: np.ndarray) -> None:
 
 def new_partition(graph: Graph, labels: np.ndarray, classes: int) -> Partition:
     """`labels` holds each word's class from 0, or −1 for none."""
-    slots = np.concatenate([np.arange(FIRST_WORD), labels + FIRST_WORD]).astype(np.int32)
+    slots = slots_of(labels)
     size, total = FIRST_WORD + classes, int(graph.unigrams.sum())
     counts = np.zeros((2, size, size), np.int32 if total < 1 << 31 else np.int64)
     _count_classes(graph, slots, counts[AFTER])

@@ -6,6 +6,7 @@ import numpy as np
 
 from brownclust.clustering.graph import Cells, Graph, gather, new_cells
 from brownclust.clustering.information import f_table, g
+from brownclust.clustering.scoring import slots_of
 from brownclust.corpus.options import FIRST_WORD
 from brownclust.jit import lean, step
 from brownclust.progress import Progress, paced, silent
@@ -75,7 +76,7 @@ def _halve(graph: Graph, halves: _Halves, words: np.ndarray, ends: np.ndarray, s
 
 def balanced_suffixes(graph: Graph, labels: np.ndarray, progress: Progress = silent) -> list[str]:
     """For each word, the bits that tell it from the rest of its class."""
-    slots = np.concatenate([np.arange(FIRST_WORD), labels + FIRST_WORD]).astype(np.int32)
+    slots = slots_of(labels)
     size, table = int(slots.max()) + 1, f_table(int(graph.unigrams.sum()))
     halves = _Halves(
         slots, np.zeros(slots.size, np.uint8), np.zeros((2, 2, size + 1), np.int64), new_cells(size), table

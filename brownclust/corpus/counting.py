@@ -12,7 +12,7 @@ from brownclust.corpus.options import BOUNDARY, POOL, Corpus, Normalisation, Rea
 from brownclust.corpus.runs import BATCH, Run, RunSum, count_keys
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError, at_least
+from brownclust.errors import at_least, no_words
 from brownclust.files.archive import is_archive
 from brownclust.jit import kernel
 from brownclust.machine import memory_size, ordered_map, thread_count
@@ -130,7 +130,7 @@ def count(
                 counter.add_counts(counts)
     counts = counter.result()
     if not counts.pairs.size:
-        raise BrownclustError(f"{describe(sources)}: holds no words; give a file with text in it")
+        raise no_words(describe(sources))
     return counts
 
 

@@ -6,7 +6,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -77,3 +77,8 @@ def atomic_text(path: PathName) -> Iterator[TextIO]:
     """`atomic_bytes` for UTF-8 text with "\\n" line ends. Bytes kept verbatim on reading go out unchanged."""
     with atomic_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8", "surrogateescape", "\n") as text:
         yield text
+
+
+def text_output(output: PathName | TextIO) -> AbstractContextManager[TextIO]:
+    """`atomic_text` for a path, or else the caller's own stream, which is left open."""
+    return atomic_text(output) if isinstance(output, str | os.PathLike) else nullcontext(output)

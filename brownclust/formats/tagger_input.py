@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from itertools import pairwise
 from json.encoder import encode_basestring as quote
 from typing import TextIO
 
 import numpy as np
 
-from brownclust.errors import BrownclustError
+from brownclust.errors import BrownclustError, no_words
 from brownclust.features import Coverage, PathFeatures
-from brownclust.files.atomic import atomic_text, check_output
+from brownclust.files.atomic import check_output, text_output
 from brownclust.files.text import PathName
 from brownclust.formats.conll import COLUMNS, CONLLU, MISC, TEXT, Shape, label_column, parse_lines
 from brownclust.formats.table import Table, interleave, positions, read_tables, table_of
@@ -183,11 +182,11 @@ def add_features(
     )
     format = format or (CONLLU if shape.layout == CONLLU else COLUMNS)
     writer, total = _WRITERS[format](features, shape, label_column(shape, column)), Coverage()
-    with atomic_text(output) if isinstance(output, str | os.PathLike) else nullcontext(output) as stream:
+    with text_output(output) as stream:
         for table in tables:
             rows, coverage = features.look_up(table.words)
             stream.write(writer(table, rows))
             total += coverage
         if not total.tokens:
-            raise BrownclustError(f"{shape.source}: holds no words; give a file with text in it")
+            raise no_words(shape.source)
     return total

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.sources import describe
 from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError, at_least
+from brownclust.errors import BrownclustError, at_least, no_words
 from brownclust.files.text import PathName
 from brownclust.lm import scoring
 from brownclust.lm.mixture import Mixture
 from brownclust.lm.scoring import END, UNKNOWN, Perplexity, Scored, SentenceScore, WordScore
-from brownclust.lm.text import no_words, text_sources, without_blank_lines
+from brownclust.lm.text import text_sources, without_blank_lines
 from brownclust.machine import thread_count
 from brownclust.progress import Progress, silent
 
@@ -139,7 +140,7 @@ class LanguageModel:
         blocks = token_blocks(sources, self._reading(options), self._tokeniser(), threads, progress)
         result = scoring.perplexity(self._scored(without_blank_lines(blocks), threads))
         if result is None:
-            raise no_words(sources)
+            raise no_words(describe(sources))
         return result
 
     def scores(
@@ -162,7 +163,7 @@ class LanguageModel:
             self._scored(blocks, threads), _speller(tokeniser) if words else None
         )
         if (first := next(scores, None)) is None:
-            raise no_words(sources)
+            raise no_words(describe(sources))
         return chain([first], scores)
 
     def score(self, sentence: Sentence, *, start: bool = True, end: bool = True) -> float:

@@ -12,7 +12,7 @@ from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normal
 from brownclust.corpus.runs import RunSum, count_keys
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError
+from brownclust.errors import BrownclustError, no_words
 from brownclust.files.archive import is_archive
 from brownclust.lm.kneser_ney import check_room
 from brownclust.lm.ngrams import occurrences
@@ -62,10 +62,6 @@ def text_sources(corpus: Corpus) -> list[Any]:
     return sources
 
 
-def no_words(sources: list[Any]) -> BrownclustError:
-    return BrownclustError(f"{describe(sources)}: holds no words; give a file with text in it")
-
-
 def without_blank_lines(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     in_sentence = False
     for ids in blocks:
@@ -91,7 +87,7 @@ def read_whole(
         if len(data) >> 26 != (len(data) - ids.nbytes) >> 26:
             check_room(2 * len(data), describe(sources), "give less text")
     if not data:
-        raise no_words(sources)
+        raise no_words(describe(sources))
     return np.frombuffer(data, np.uint32)
 
 
