@@ -12,7 +12,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from brownclust.plot import line_plot
+from brownclust.formats.plot import line_plot
 from harness import BROWNCLUST, THREADS, Measurement, main, measure, peer
 
 PLOT = Path(__file__).parent.parent / "docs" / "images" / "ami-against-time.svg"

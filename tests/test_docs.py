@@ -10,7 +10,7 @@ from pydoc_data.topics import topics
 import pytest
 
 import brownclust
-from brownclust.corpus.options import Normalisation
+from brownclust.corpus.reading import Normalisation
 from tests.corpora import write
 from tests.treebank import treebank
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
+from brownclust.clustering.exchange.reassign import PLAIN, reassign
 from brownclust.clustering.graph import build_graph
-from brownclust.clustering.reassign import PLAIN, reassign
 from brownclust.clustering.recount import count_for, with_counts
 from brownclust.corpus.counting import Counter
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import FIRST_WORD, Corpus, Reading
-from brownclust.machine import thread_count
-from brownclust.progress import silent
+from brownclust.corpus.reading import FIRST_WORD, Corpus, Reading
+from brownclust.runtime.machine import thread_count
+from brownclust.runtime.progress import silent
 
 
 def assign(clusters: Clusters, corpus: Corpus | BigramCounts, min_count: int, **options: Any) -> Clusters:

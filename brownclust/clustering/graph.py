@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.clustering.scoring import informative_pairs
+from brownclust.clustering.objective import informative_pairs
 from brownclust.corpus.counts import BigramCounts
-from brownclust.jit import lean, step
+from brownclust.runtime.jit import lean, step
 
 AFTER, BEFORE = np.int64(0), np.int64(1)  # Numba would compile a callee anew for each plain literal.
 """The two sides of a word or class: what comes after it, and what comes before it."""

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
+from brownclust.classes.tree import Tree
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.limits import check_classes, check_size
-from brownclust.clustering.merge import Merger
-from brownclust.clustering.scoring import class_bigrams, merge_losses, mutual_information
-from brownclust.clustering.tree import Tree
+from brownclust.clustering.merge.merger import Merger
+from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import FIRST_WORD
-from brownclust.progress import Progress, silent
+from brownclust.corpus.reading import FIRST_WORD
+from brownclust.runtime.progress import Progress, silent
 
 
 def class_merger(by_class: BigramCounts, progress: Progress = silent) -> Merger:

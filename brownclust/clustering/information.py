@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from brownclust.jit import inline
+from brownclust.runtime.jit import inline
 
 
 def f_table(tokens: int) -> np.ndarray:

@@ -6,24 +6,24 @@ from typing import Any, Literal
 
 import numpy as np
 
+from brownclust.classes.clustering import Clusters
 from brownclust.clustering.checkpoint import Checkpoint
-from brownclust.clustering.clusters import Clusters
+from brownclust.clustering.exchange.reassign import PLAIN, SCHEDULES, reassign, schedule_for
 from brownclust.clustering.graph import Graph, build_graph
 from brownclust.clustering.hierarchy import assemble, build_tree
 from brownclust.clustering.limits import check_classes, check_size
-from brownclust.clustering.merge import Merger
-from brownclust.clustering.reassign import PLAIN, SCHEDULES, reassign, schedule_for
-from brownclust.clustering.scoring import class_bigrams
+from brownclust.clustering.merge.merger import Merger
+from brownclust.clustering.objective import class_bigrams
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import POOL, Corpus
+from brownclust.corpus.reading import POOL, Corpus
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName
-from brownclust.machine import thread_count
-from brownclust.progress import Progress, silent
+from brownclust.runtime.machine import thread_count
+from brownclust.runtime.progress import Progress, silent
 
 DEFAULT_CLASSES = 1000
 
@@ -100,7 +100,7 @@ def cluster(
             labels = _annealed(bigrams, graph, labels, effort, seed, thread_count(threads), progress, saver)
         clusters = assemble(bigrams, labels, progress=progress)
     if full_tree is True:
-        from brownclust.clustering.subtrees import balanced_suffixes
+        from brownclust.clustering.exchange.subtrees import balanced_suffixes
 
         clusters = replace(clusters, suffixes=balanced_suffixes(graph, clusters.labels, progress))
     if saver:

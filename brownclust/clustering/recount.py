@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.scoring import class_bigrams, merge_losses, mutual_information
-from brownclust.clustering.tree import Tree, merges_of
+from brownclust.classes.clustering import Clusters
+from brownclust.classes.tree import Tree, merges_of
+from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import FIRST_WORD, POOL, Corpus
+from brownclust.corpus.reading import FIRST_WORD, POOL, Corpus
 from brownclust.errors import BrownclustError
-from brownclust.progress import Progress, silent
+from brownclust.runtime.progress import Progress, silent
 
 
 def count_for(

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
 

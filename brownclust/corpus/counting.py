@@ -8,15 +8,15 @@ from typing import Any, cast
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import BOUNDARY, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.reading import BOUNDARY, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.runs import BATCH, Run, RunSum, count_keys
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import at_least, no_words
 from brownclust.files.archive import is_archive
-from brownclust.jit import kernel
-from brownclust.machine import memory_size, ordered_map, thread_count
-from brownclust.progress import Progress, silent
+from brownclust.runtime.jit import kernel
+from brownclust.runtime.machine import memory_size, ordered_map, thread_count
+from brownclust.runtime.progress import Progress, silent
 
 _MOST_SORTERS = 4  # Enough to keep up with the one tokeniser.
 

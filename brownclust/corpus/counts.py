@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Normalisation
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.text import PathName
-from brownclust.machine import memory_size
+from brownclust.runtime.machine import memory_size
 
 FORMAT = Format("counts", 1)
 

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import Reading
+from brownclust.corpus.reading import Reading
 from brownclust.errors import BrownclustError, needs_extra
 from brownclust.files.text import display_name, is_remote
-from brownclust.progress import Progress
+from brownclust.runtime.progress import Progress
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60

@@ -6,10 +6,10 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from brownclust.corpus.options import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.splitting import LINE_END
 from brownclust.errors import BrownclustError
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 
 PADDING = b" " * 16
 """Must follow a text, since tokens are read 16 bytes at a time."""

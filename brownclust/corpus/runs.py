@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from brownclust.files.atomic import cannot_write
-from brownclust.jit import kernel
+from brownclust.runtime.jit import kernel
 
 BATCH = 3 << 19
 """Keys to sort at a time: more would save merging, and cost memory."""

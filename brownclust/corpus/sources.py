@@ -8,11 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from brownclust.corpus.options import Corpus, Reading
+from brownclust.corpus.reading import Corpus, Reading
 from brownclust.errors import BrownclustError
 from brownclust.files import text as text_files
 from brownclust.files.text import display_name, is_remote, read_lines, read_text
-from brownclust.progress import Progress, silent
+from brownclust.runtime.progress import Progress, silent
 
 Source = str | Iterable[Sequence[str]]
 """One file, or one iterable of sentences."""

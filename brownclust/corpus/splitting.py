@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 
 LINE_END = 10
 _SPACE, _WORD, _NEWLINE = 0, 1, 2

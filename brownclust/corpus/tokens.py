@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from brownclust.corpus.lexicon import PADDING, Lexicon
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.sources import text_blocks
 from brownclust.corpus.splitting import blank_wide_spaces, byte_kinds, find_tokens, space_characters
-from brownclust.jit import kernel
-from brownclust.machine import ordered_map, thread_count
-from brownclust.progress import Progress, silent
+from brownclust.runtime.jit import kernel
+from brownclust.runtime.machine import ordered_map, thread_count
+from brownclust.runtime.progress import Progress, silent
 
 
 @kernel

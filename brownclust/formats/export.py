@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.storage import paths_text
+from brownclust.classes.clustering import Clusters
+from brownclust.classes.storage import paths_text
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.atomic import atomic_text
 from brownclust.files.text import PathName

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.files.atomic import atomic_text, check_output
 from brownclust.files.text import PathName
-from brownclust.progress import Progress, silent
+from brownclust.runtime.progress import Progress, silent
 
 _RARE, _FIRST_CLASS = 1, 2
 _DOLLAR = "mkcls-mapped-dollar-symbol-$"  # In OUT.cats, "$" is the sentence boundary.
@@ -57,7 +57,7 @@ def mkcls(
     progress: Progress = silent,
 ) -> Clusters:
     """Do what `mkcls -cCLASSES -mMIN_COUNT -pTEXT -VOUTPUT opt` does, by our default method."""
-    from brownclust.formats.drop_in import cluster_verbatim
+    from brownclust.compat.drop_in import cluster_verbatim
 
     for file in mkcls_files(output):
         check_output(file, [text])

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.errors import BrownclustError
 
 MAX_BITS = 31

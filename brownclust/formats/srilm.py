@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 
 
 def class_name(label: int) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.tree import Tree, merges_of, shared_bits
+from brownclust.classes.clustering import Clusters
+from brownclust.classes.tree import Tree, merges_of, shared_bits
 
 JSON_VERSION = 1
 _NEWICK_RESERVED = re.compile(r"[\s()\[\]':;,_]")

@@ -11,13 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.options import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.errors import BrownclustError
 from brownclust.lm.text import Text
-from brownclust.progress import Progress
+from brownclust.runtime.progress import Progress
 
 SIZES = (50, 100, 140, 200, 300, 450, 700, 1000)
 LARGE_TEXT_SIZES = (100, 300, 1000)

@@ -7,15 +7,15 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from brownclust.corpus.options import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import atomic_bytes, check_output
 from brownclust.files.text import PathName
 from brownclust.formats.srilm import class_name, expansion_lines
-from brownclust.lm.arpa import arpa_blocks, escape
-from brownclust.lm.component import Component
-from brownclust.lm.mixture import Mixture
-from brownclust.progress import Progress
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.mixture import Mixture
+from brownclust.lm.store.arpa import arpa_blocks, escape
+from brownclust.runtime.progress import Progress
 
 _log = logging.getLogger("brownclust")
 

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.sources import describe
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, at_least, no_words
 from brownclust.files.text import PathName
 from brownclust.lm import scoring
-from brownclust.lm.mixture import Mixture
+from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.scoring import END, UNKNOWN, Perplexity, Scored, SentenceScore, WordScore
 from brownclust.lm.text import text_sources, without_blank_lines
-from brownclust.machine import thread_count
-from brownclust.progress import Progress, silent
+from brownclust.runtime.machine import thread_count
+from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from brownclust.clustering.clusters import Clusters
+    from brownclust.classes.clustering import Clusters
 
 Sentence = str | Sequence[str]
 """A line of text, or its tokens. Either is normalised as the training text was."""

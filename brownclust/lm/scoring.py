@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.options import BOUNDARY, POOL
+from brownclust.corpus.reading import BOUNDARY, POOL
 from brownclust.lm.text import pool_unknown
-from brownclust.machine import ordered_map
+from brownclust.runtime.machine import ordered_map
 
 END, UNKNOWN = "<end of sentence>", "<unknown word>"
 """How results spell the two marks. No word holds a space, so no word is taken for one."""

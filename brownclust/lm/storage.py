@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.corpus.options import Normalisation
+from brownclust.corpus.reading import Normalisation
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName
-from brownclust.lm.component import Component
-from brownclust.lm.mixture import Mixture
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.model import LanguageModel
-from brownclust.lm.table import CONTEXT, GRAM, Table
+from brownclust.lm.store.table import CONTEXT, GRAM, Table
 
 FORMAT = Format("language model", 1)
 

@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts, pack_pairs
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.runs import RunSum, count_keys
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, no_words
 from brownclust.files.archive import is_archive
-from brownclust.lm.kneser_ney import check_room
-from brownclust.lm.ngrams import occurrences
-from brownclust.machine import memory_size
-from brownclust.progress import Progress
+from brownclust.lm.estimate.ngrams import occurrences
+from brownclust.runtime.machine import check_room, memory_size
+from brownclust.runtime.progress import Progress
 
 MAX_TOKENS = (1 << 32) - 2
 _PAIR_BATCH = 1 << 21

@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.classes.clustering import Clusters
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
 from brownclust.corpus.sources import Source
 from brownclust.corpus.tokens import Tokeniser
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
 from brownclust.lm.classes import clustered_classes, given_classes
-from brownclust.lm.component import Component
-from brownclust.lm.evidence import Evidence, factor_columns
-from brownclust.lm.fitting import fit_factors, fit_weights
-from brownclust.lm.kneser_ney import check_room, estimate
-from brownclust.lm.mixture import Mixture, cues_of
+from brownclust.lm.estimate.kneser_ney import estimate
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.evidence import Evidence, factor_columns
+from brownclust.lm.mixing.fitting import fit_factors, fit_weights
+from brownclust.lm.mixing.mixture import Mixture, cues_of
 from brownclust.lm.model import LanguageModel
 from brownclust.lm.text import Text, hold_out, pool_unknown, read_whole, text_sources
-from brownclust.progress import Progress
+from brownclust.runtime.machine import check_room
+from brownclust.runtime.progress import Progress
 
 KINDS = ("word", "class", "mix")
 MAX_ORDER = 10

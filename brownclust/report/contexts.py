@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.corpus.counts import unpack_pairs
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, POOL
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL
 
 SHOWN = 8
 _CELLS, _FEWEST, _MOST = 1 << 23, 200, 5000

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.analysis.neighbours import similarity
+from brownclust.classes.clustering import Clusters
 from brownclust.clustering.graph import Cells, Graph, build_graph, gather, new_cells
 from brownclust.clustering.information import f_table, g
-from brownclust.clustering.neighbours import similarity
-from brownclust.corpus.options import FIRST_WORD
-from brownclust.jit import kernel
-from brownclust.progress import Progress
+from brownclust.corpus.reading import FIRST_WORD
+from brownclust.runtime.jit import kernel
+from brownclust.runtime.progress import Progress
 
 CANDIDATES, SHOWN = 64, 8
 NONE = CANDIDATES

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.files.atomic import atomic_bytes
 from brownclust.files.text import PathName
+from brownclust.formats.plot import line_plot
 from brownclust.formats.trees import node_paths
-from brownclust.plot import line_plot
-from brownclust.progress import Progress, silent
 from brownclust.report.contexts import typical_contexts
+from brownclust.runtime.progress import Progress, silent
 
 _SCRIPTS = ("model.js", "tree.js", "details.js", "search.js", "start.js")
 

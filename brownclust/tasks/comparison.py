@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
-from brownclust.plot import line_plot
+from brownclust.formats.plot import line_plot
 from brownclust.tasks.metrics import Scores, significance
 from brownclust.tasks.task_model import Labelled, Trainer, as_clusters
 

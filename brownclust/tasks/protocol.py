@@ -20,8 +20,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.progress import Progress, silent
+from brownclust.classes.clustering import Clusters
+from brownclust.runtime.progress import Progress, silent
 
 
 @dataclass(frozen=True, slots=True)

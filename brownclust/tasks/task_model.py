@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.clustering.storage import from_stored, to_stored
+from brownclust.classes.clustering import Clusters
+from brownclust.classes.storage import from_stored, to_stored
 from brownclust.errors import BrownclustError, at_least
-from brownclust.features import PathFeatures
+from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName, display_name
-from brownclust.machine import thread_count
-from brownclust.progress import Progress, silent
+from brownclust.runtime.machine import thread_count
+from brownclust.runtime.progress import Progress, silent
 from brownclust.tasks.batches import batches
 from brownclust.tasks.kinds import TASKS, Tagging, Task
 from brownclust.tasks.metrics import Scores

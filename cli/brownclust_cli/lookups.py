@@ -10,7 +10,7 @@ import click
 from brownclust_cli.terminal import note, open_output, print_table
 
 if TYPE_CHECKING:
-    from brownclust.features import Coverage
+    from brownclust.features.paths import Coverage
 
 prefix = click.option("--prefix", type=int, metavar="BITS", help="Cut every path at this length.")
 column = click.option(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from brownclust.progress import Progress, silent
+from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from brownclust.clustering.clusters import Clusters
+    from brownclust.classes.clustering import Clusters
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -89,7 +89,7 @@ def load_clusters(
     **reading: Any,
 ) -> "Clusters":
     """CLUSTERS, after any `--corpus` recount and any `-c` cut."""
-    from brownclust.clustering.clusters import Clusters
+    from brownclust.classes.clustering import Clusters
 
     loaded = Clusters.load(path)
     if corpus:
@@ -111,7 +111,7 @@ def guard_output(output: str | None, inputs: Iterable[str | None]) -> None:
 
 def guard_folder(folder: str, inputs: Iterable[str | None]) -> None:
     """`guard_output` for the files of a clusters folder."""
-    from brownclust.clustering.storage import folder_files
+    from brownclust.classes.storage import folder_files
 
     names = list(inputs)
     for file in folder_files(folder):

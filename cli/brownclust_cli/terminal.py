@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from brownclust.progress import Progress, silent
+from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from brownclust.clustering.clusters import Clusters
+    from brownclust.classes.clustering import Clusters
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 _COUNTER = "{desc}: {n_fmt} in {elapsed}"

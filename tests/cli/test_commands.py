@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import click
 import pytest
 
-from brownclust.clustering import limits
 from brownclust.files import archive
+from brownclust.runtime import machine
 from brownclust_cli.main import cli as root
 from tests.corpora import planted_sentences, slow_ami, write
 
@@ -94,7 +94,7 @@ def test_show_does_not_obey_control_characters(cli, folder):
         ("cluster missing -o out", "missing: no such file"),
         ("cluster corpus -o out", "corpus: 48 words to cluster, fewer than 1,000 classes; lower -c"),
         ("cluster corpus -o out -c 1", "-c is 1; give 2 or more"),
-        ("cluster corpus -o out -c 900000", "GB of tables"),
+        ("cluster corpus -o out -c 900000", "over the limit"),
         ("cluster corpus -o corpus -c 2", "cannot be written"),
         ("cluster out/paths -o out -c 2", "is also an input"),
         ("cluster . -o out -c 2", "is also an input"),
@@ -132,7 +132,7 @@ def test_a_read_only_folder_is_refused_before_reading(refused, monkeypatch):
 def test_too_little_disk_or_memory_is_refused_before_merging(refused, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100))
     assert "its disk has 100; free space" in refused("cluster", "corpus", "-c", 3, "-o", "out")
-    monkeypatch.setattr(limits, "memory_size", lambda: 5000)
+    monkeypatch.setattr(machine, "memory_size", lambda: 5000)
     assert "raise --min-count" in refused("cluster", "corpus", "-c", 3, "-o", "out")
 
 

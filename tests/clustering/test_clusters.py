@@ -8,8 +8,8 @@ import pytest
 
 import brownclust
 from brownclust import BrownclustError, Clusters
+from brownclust.clustering.exchange.subtrees import balanced_suffixes
 from brownclust.clustering.graph import build_graph
-from brownclust.clustering.subtrees import balanced_suffixes
 from tests.corpora import EDGE, POOLED, paths_of, planted_sentences, random_sentences, slow_pairs
 
 SENTENCES = random_sentences(0, words=80, sentences=300)

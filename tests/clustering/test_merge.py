@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 
 import brownclust
-from brownclust.clustering import merge
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.information import f_table
+from brownclust.clustering.merge import merger as merge
 from brownclust.clustering.vocabulary import select_words
 from tests.corpora import EDGE, POOLED, paths_of, planted_sentences, random_sentences, slow_ami, slow_pairs
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import brownclust
+from brownclust.clustering.exchange.partition import move_gains, new_partition, shift
+from brownclust.clustering.exchange.reassign import Schedule, reassign, schedule_for
+from brownclust.clustering.exchange.shortlist import WIDTH
 from brownclust.clustering.graph import build_graph, gather, new_cells
-from brownclust.clustering.partition import move_gains, new_partition, shift
-from brownclust.clustering.reassign import Schedule, reassign, schedule_for
-from brownclust.clustering.shortlist import WIDTH
 from brownclust.clustering.vocabulary import select_words
-from brownclust.jit import kernel
+from brownclust.runtime.jit import kernel
 from tests.corpora import paths_of, planted_sentences, random_sentences, slow_ami
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import brownclust
 from brownclust.corpus import sources
-from brownclust.corpus.options import BOUNDARY, FIRST_WORD, Normalisation, Reading
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Normalisation, Reading
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.files import text as text_files
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from brownclust import BrownclustError, LanguageModel
-from brownclust.lm import arpa
-from brownclust.lm.arpa import escape
+from brownclust.lm.store import arpa
+from brownclust.lm.store.arpa import escape
 
 
 class Arpa:

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from brownclust import LanguageModel
-from brownclust.lm import ngrams
-from brownclust.lm.kneser_ney import FALLBACK_DISCOUNTS, discounts, estimate
-from brownclust.lm.table import CONTEXT, GRAM, Table, interpolate, look_up
+from brownclust.lm.estimate import ngrams
+from brownclust.lm.estimate.kneser_ney import FALLBACK_DISCOUNTS, discounts, estimate
+from brownclust.lm.store.table import CONTEXT, GRAM, Table, interpolate, look_up
 
 
 class Oracle:

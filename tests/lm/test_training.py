@@ -5,11 +5,13 @@ import pytest
 
 import brownclust
 from brownclust import BrownclustError, LanguageModel
-from brownclust.clustering.storage import paths_text
-from brownclust.lm import classes, kneser_ney, text
-from brownclust.lm.evidence import Evidence
-from brownclust.lm.fitting import fit_weights
+from brownclust.classes.storage import paths_text
+from brownclust.lm import classes, text
+from brownclust.lm.estimate import kneser_ney
+from brownclust.lm.mixing.evidence import Evidence
+from brownclust.lm.mixing.fitting import fit_weights
 from brownclust.lm.text import hold_out
+from brownclust.runtime import machine
 
 
 def sizes(model):
@@ -130,8 +132,8 @@ def test_valid_text_of_unknown_words_does_no_harm(sentences):
 @pytest.mark.parametrize(
     ("module", "name", "value", "message"),
     [
-        (kneser_ney, "memory_size", lambda: 1000, "an order-5 model needs over .* lower --order"),
-        (kneser_ney, "memory_size", lambda: 700_000, "this mixture needs over .* --kind word"),
+        (machine, "memory_size", lambda: 1000, "an order-5 model needs over .* lower --order"),
+        (machine, "memory_size", lambda: 700_000, "this mixture needs over .* --kind word"),
         (kneser_ney, "MAX_NGRAMS", 1000, "over 1,000 distinct n-grams"),
         (text, "MAX_TOKENS", 1000, "over 1,000 tokens"),
     ],

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.features import PathFeatures
+from brownclust.features.paths import PathFeatures
 
 Describe = Callable[[list[str]], Mapping[str, Sequence[str]]]
 """Gives, for each view, the value of each word."""

@@ -15,7 +15,7 @@ import pycrfsuite
 
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import pack_strings, unpack_strings
-from brownclust.progress import Progress
+from brownclust.runtime.progress import Progress
 from brownclust.tasks.batches import batches
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf.attributes import Batch, Describe, Described, Template, Values, number_values, reach

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.features import PathFeatures
+from brownclust.classes.clustering import Clusters
+from brownclust.features.paths import PathFeatures
 from brownclust.tasks.crf.attributes import Template
 from brownclust.tasks.crf.linear_chain import LinearChain
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training

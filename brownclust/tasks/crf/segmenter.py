@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.tasks.bmes import to_words
 from brownclust.tasks.crf.attributes import Template, path_views, window

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.errors import BrownclustError
-from brownclust.features import PathFeatures
+from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import pack_strings
 from brownclust.formats.mecab import join_fields
 from brownclust.tasks.batches import batches

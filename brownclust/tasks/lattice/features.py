@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.features import PathFeatures
+from brownclust.features.paths import PathFeatures
 from brownclust.tasks.lattice.lexicon import UNKNOWN, Entry, Lexicon, shape
 from brownclust.tasks.scripts import TYPES, character_type
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 from brownclust.tasks.lattice.trie import Trie, child
 
 GAP = "\n"

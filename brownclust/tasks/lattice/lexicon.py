@@ -10,7 +10,7 @@ import numpy as np
 
 from brownclust.errors import BrownclustError
 from brownclust.formats.mecab import join_fields, lexicon_files, read_lexicon, split_fields
-from brownclust.progress import Progress
+from brownclust.runtime.progress import Progress
 from brownclust.tasks.lattice.graph import GAP, LONGEST_RUN, RUN
 from brownclust.tasks.lattice.trie import Trie, build_trie, trie_order
 from brownclust.tasks.protocol import Sentence

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 from brownclust.tasks.lattice.graph import Lattice
 
 

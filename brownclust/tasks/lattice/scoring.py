@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.jit import kernel
+from brownclust.runtime.jit import kernel
 from brownclust.tasks.lattice.graph import Lattice
 
 BEFORE, FIRST, LAST, AFTER = range(SIDES := 4)

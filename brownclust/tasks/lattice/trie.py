@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.jit import inline
+from brownclust.runtime.jit import inline
 
 
 class Trie(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
 from brownclust.tasks.neural.layers import Dropout

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.errors import BrownclustError
 from brownclust.tasks.metrics import marks_spans
 from brownclust.tasks.neural.chain import Chain

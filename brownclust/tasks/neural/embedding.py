@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.features import PathFeatures
+from brownclust.classes.clustering import Clusters
+from brownclust.features.paths import PathFeatures
 from brownclust.tasks.neural.network import Inventory
 from brownclust.tasks.neural.vectors import Vectors, read_vectors
 

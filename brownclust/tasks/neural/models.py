@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.tasks.neural.network import Network
 from brownclust.tasks.neural.training import seeded
 from brownclust.tasks.neural.vectors import check_start

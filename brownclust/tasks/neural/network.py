@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.tasks.protocol import Stored
 from brownclust.tasks.settings import declared
 

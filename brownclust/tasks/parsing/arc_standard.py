@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 
 NONE = -1
 """No word, or no label. Tables that are indexed by word or label end with an extra row for it."""

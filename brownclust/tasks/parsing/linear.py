@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 from brownclust.tasks.parsing.arc_standard import FIRST_LABEL, FRONT, LEFT, NONE, SHIFT, VIEW_SIZE
 
 TEMPLATE_SIZE = 4

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
+from brownclust.classes.clustering import Clusters
 from brownclust.tasks.crf.tagger import CrfTagger
 from brownclust.tasks.parsing.arc_standard import NONE
 from brownclust.tasks.parsing.epochs import EpochSettings, best_epoch

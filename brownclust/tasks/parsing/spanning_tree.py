@@ -7,7 +7,7 @@ best arcs, as Tarjan (1977) does, takes O(n²) time.
 
 import numpy as np
 
-from brownclust.jit import inline, kernel
+from brownclust.runtime.jit import inline, kernel
 from brownclust.tasks.parsing.arc_standard import NONE
 
 

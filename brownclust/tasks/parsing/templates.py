@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brownclust.features import PathFeatures
+from brownclust.features.paths import PathFeatures
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.parsing.arc_standard import DEPENDENTS, FIRST_LABEL, PLACES, VIEW
 from brownclust.tasks.parsing.linear import TEMPLATE_SIZE

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from brownclust.clustering.clusters import Clusters
-from brownclust.features import PathFeatures
+from brownclust.classes.clustering import Clusters
+from brownclust.features.paths import PathFeatures
 from brownclust.tasks.parsing import arc_standard, linear
 from brownclust.tasks.parsing.epochs import inherited
 from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings

@@ -42,7 +42,7 @@ def command(
       brownclust apply out corpus.txt -c 50 --factors -o corpus.factored
     """
     options.guard_output(output, [clusters_path, *text, *corpus])
-    from brownclust.rewriting import apply
+    from brownclust.features.rewriting import apply
 
     reading = {name: settings[name] for name in ("encoding", "encoding_errors", "json_field")}
     with reporting(quiet) as progress, open_output(output) as stream:

@@ -33,7 +33,7 @@ def command(
       brownclust choose out valid.txt --plot curve.svg
     """
     options.guard_output(plot, [clusters_path, *held_out, *corpus])
-    from brownclust.clustering.choosing import choose_classes
+    from brownclust.analysis.choosing import choose_classes
 
     with reporting(quiet) as progress:
         clusters = options.load_clusters(clusters_path, corpus, None, progress, **settings)

@@ -35,7 +35,7 @@ def command(
     Example:
       brownclust compare out test.conllu -c 17
     """
-    from brownclust.comparison import compare
+    from brownclust.analysis.comparison import compare
     from brownclust.formats.export import coarsen
 
     with reporting(quiet) as progress:

@@ -58,8 +58,8 @@ def command(
         raise click.UsageError("--template needs --format crfpp, and a file of its own.")
     for target in (output, template):
         options.guard_output(target, [clusters_path, file])
-    from brownclust.features import PathFeatures
-    from brownclust.formats.tagger_input import add_features, crfpp_template
+    from brownclust.features.paths import PathFeatures
+    from brownclust.features.tagger_input import add_features, crfpp_template
 
     with reporting(quiet) as progress, open_output(output) as stream:
         features = PathFeatures(options.load_clusters(clusters_path), prefixes, window, pad)

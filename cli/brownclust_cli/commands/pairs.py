@@ -26,7 +26,7 @@ def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: b
       brownclust pairs corpus.txt --top 20
     """
     options.guard_output(output, corpus)
-    from brownclust.association.pairs import sticky_pairs
+    from brownclust.analysis.pairs import sticky_pairs
 
     with reporting(quiet) as progress:
         pairs = sticky_pairs(corpus, progress=progress, **settings)

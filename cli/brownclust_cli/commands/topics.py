@@ -33,7 +33,7 @@ def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: b
       brownclust topics corpus.txt --lowercase --top 20
     """
     options.guard_output(output, corpus)
-    from brownclust.association.topics import topics
+    from brownclust.analysis.topics import topics
 
     with reporting(quiet) as progress:
         found = topics(corpus, progress=progress, **settings)

@@ -32,7 +32,7 @@ def command(plen: int, quiet: bool, **settings: Any) -> None:
         raise click.UsageError(
             f"--plen {plen} is not supported; join each phrase into one token, and leave it out."
         )
-    from brownclust.formats.wcluster import wcluster
+    from brownclust.compat.wcluster import wcluster
 
     with reporting(quiet) as progress:
         wcluster(progress=progress, **settings)

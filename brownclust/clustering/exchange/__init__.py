@@ -1,0 +1,1 @@
+"""Moving single words between classes."""

@@ -1,0 +1,1 @@
+"""Brown's greedy merge, through a window of classes."""

@@ -1,0 +1,233 @@
+"""The classes in Brown's window: their bigram counts N, and the gain G of merging each pair.
+
+N is kept as lists of the cells that are not zero, by row and by column. Changing a cell changes G only along
+two such lists. docs/method.md defines f, g, M and G.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brownclust.clustering.graph import AFTER, BEFORE, Cells
+from brownclust.clustering.information import f, g, log
+from brownclust.corpus.reading import FIRST_WORD
+from brownclust.runtime.jit import inline, step
+
+SLOT_BITS = 16
+MAX_CLASSES = (1 << SLOT_BITS) - 8
+MAX_TOKENS = (1 << 63 - SLOT_BITS) - 1
+BYTES_PER_PAIR = 28
+GROUP = 4
+"""The hot loops read this many entries before they write any. Many processors hold back each load until the
+addresses of all earlier stores are known, and taking entries singly is then 2.5 times slower."""
+_SLOT = (1 << SLOT_BITS) - 1
+
+
+class Window(NamedTuple):
+    """K slots: the boundary, the pool, and one for each class. A slot is free if its `n` is zero."""
+
+    lists: np.ndarray  # (2, K, K+GROUP) int64: count << SLOT_BITS | neighbour, from entry 1; the rest are 0
+    lengths: np.ndarray  # (2, K) int64: each list's last entry
+    peaks: np.ndarray  # (2, K) int64: no count in the list is greater
+    places: np.ndarray  # (2, K, K) uint16: where each neighbour is in each list, or 0
+    loops: np.ndarray  # (K,) int64: N[a, a]
+    gains: np.ndarray  # (K, K): G(a, b), before its corner is corrected, is gains[a, b] + gains[b, a]
+    n: np.ndarray  # (K,) unigram counts
+    log_n: np.ndarray  # (K,)
+    m: np.ndarray  # (K,) the sum of each slot's row and column of N
+    bounds: np.ndarray  # (K,) loss(a, b) ≥ (bounds[a] + bounds[b]) / 2; infinite where nothing can merge
+    floor: np.ndarray  # (1,) no bound is lower
+    table: np.ndarray  # f(x)
+
+
+def new_window(slots: int, table: np.ndarray) -> Window:
+    return Window(
+        np.zeros((2, slots, slots + GROUP), np.int64),
+        np.zeros((2, slots), np.int64),
+        np.zeros((2, slots), np.int64),
+        np.zeros((2, slots, slots), np.uint16),
+        np.zeros(slots, np.int64),
+        np.zeros((slots, slots)),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.zeros(slots),
+        np.full(slots, np.inf),
+        np.zeros(1),
+        table,
+    )
+
+
+@inline
+def cell(window: Window, side: int, slot: int, other: int) -> int:
+    """How often `other` is on this side of `slot`."""
+    return window.lists[side, slot, window.places[side, slot, other]] >> SLOT_BITS
+
+
+@inline
+def lower_bound(window: Window, slot: int, fall: float) -> None:
+    """Allow for each of this class's losses having fallen by up to `fall`."""
+    window.bounds[slot] -= 2 * fall
+    window.floor[0] = min(window.floor[0], window.bounds[slot])
+
+
+@inline
+def forget_bound(window: Window, slot: int) -> None:
+    window.bounds[slot] = window.floor[0] = -np.inf
+
+
+@inline
+def _unpack(entry: int) -> tuple[np.uint64, np.uint64]:
+    """A list entry's neighbour and count."""
+    return np.uint64(entry & _SLOT), np.uint64(entry >> SLOT_BITS)
+
+
+@inline
+def _store(window: Window, side: int, slot: int, other: int, count: int) -> None:
+    place = np.int64(window.places[side, slot, other])
+    if place == 0:
+        place = window.lengths[side, slot] = window.lengths[side, slot] + 1
+        window.places[side, slot, other] = place
+    window.lists[side, slot, place] = count << SLOT_BITS | other
+    window.peaks[side, slot] = max(window.peaks[side, slot], count)
+
+
+@inline
+def _remove(window: Window, side: int, slot: int, other: int) -> None:
+    place, last = window.places[side, slot, other], window.lists[side, slot, window.lengths[side, slot]]
+    window.lists[side, slot, place] = last
+    window.places[side, slot, last & _SLOT] = place
+    window.places[side, slot, other] = window.lists[side, slot, window.lengths[side, slot]] = 0
+    window.lengths[side, slot] -= 1
+
+
+@step
+def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: np.ndarray) -> float:
+    """The pass that all the time goes to: add g(new, count) − g(old, count) for each entry of a list.
+
+    Returns the most that it can have added: the amount grows with the count.
+    """
+    table, entries, length = window.table, window.lists[side, slot, 1:], window.lengths[side, slot]
+    base, peak = f(table, new) - f(table, old), window.peaks[side, slot]
+    if peak + max(old, new) < table.size:
+        with_new, with_old = table[new:], table[old:]
+        for at in range(np.uint64(0), np.uint64(length), np.uint64(GROUP)):
+            (a, w), (b, x) = _unpack(entries[at]), _unpack(entries[at + np.uint64(1)])
+            (c, y), (d, z) = _unpack(entries[at + np.uint64(2)]), _unpack(entries[at + np.uint64(3)])
+            gains[a], gains[b], gains[c], gains[d] = (
+                gains[a] + (with_new[w] - with_old[w] - base),
+                gains[b] + (with_new[x] - with_old[x] - base),
+                gains[c] + (with_new[y] - with_old[y] - base),
+                gains[d] + (with_new[z] - with_old[z] - base),
+            )
+    else:
+        for entry in entries[:length]:
+            count = entry >> SLOT_BITS
+            gains[np.uint64(entry & _SLOT)] += f(table, count + new) - f(table, count + old) - base
+    return f(table, peak + new) - f(table, peak + old) - base
+
+
+@step
+def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_context: bool) -> None:
+    """Count `other` this many more times on this side of `slot`.
+
+    That changes G between `slot` and the rest, and (if `as_context`) between `other` and the rest.
+    """
+    old = cell(window, side, slot, other)
+    new = old + count
+    add_gains(window, 1 - side, other, old, new, window.gains[slot])
+    _store(window, 1 - side, other, slot, new)
+    if other == slot or (as_context and other >= FIRST_WORD):
+        rise = add_gains(window, side, slot, old, new, window.gains[other])
+        lower_bound(window, other, rise if other != slot else 0.0)
+    else:
+        loop = window.loops[slot]
+        window.gains[slot, other] += g(window.table, new, loop) - g(window.table, old, loop)
+    _store(window, side, slot, other, new)
+    window.m[slot] += count
+    window.m[other] += count
+    window.loops[slot] += count if other == slot else 0
+
+
+@step
+def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_context: bool) -> None:
+    """Add to a slot something that is outside the window: its cells, its pairs with itself, and its count.
+
+    The caller lowers this slot's bound.
+    """
+    for side in range(2):
+        for other in cells.slots[side, : cells.sizes[side]]:
+            _add_cell(window, side, slot, np.int64(other), cells.counts[side, other], as_context)
+    if own:
+        _add_cell(window, AFTER, slot, slot, own, as_context)
+    window.n[slot] += n
+    window.log_n[slot] = log(window.table, window.n[slot])
+
+
+@step
+def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.ndarray) -> None:
+    """Two contexts become one. G(x, y) rises, but only where x or y is a neighbour of `gone`.
+
+    What passes between `kept` and `gone` themselves is left to `absorb`.
+    """
+    others, near, far, own = work[0], work[1], work[2], work[3].view(np.float64)
+    table, size, rows = window.table, 0, 0
+    for slot in (gone, kept):
+        rows = size
+        for entry in window.lists[side, slot, 1 : window.lengths[side, slot] + 1]:
+            other = entry & _SLOT
+            if other >= FIRST_WORD and other != kept and other != gone:
+                others[size] = other
+                near[size], far[size] = cell(window, side, kept, other), cell(window, side, gone, other)
+                own[size] = g(table, near[size], far[size])
+                size += slot == gone or far[size] == 0
+    work[:, size : size + GROUP] = 0
+    rises = work[4].view(np.float64)
+    for x in range(rows):
+        gains, most, near_x, far_x, own_x = window.gains[others[x]], 0.0, near[x], far[x], own[x]
+        for y in range(np.uint64(x + 1), np.uint64(size)):
+            rises[y] = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
+            most = rises[y] if rises[y] > most else most
+        targets, amounts = others[x + 1 :].view(np.uint64), rises[x + 1 :]
+        for y in range(0, size - x - 1, GROUP):
+            a, b, c, d = targets[y], targets[y + 1], targets[y + 2], targets[y + 3]
+            gains[a], gains[b], gains[c], gains[d] = (
+                gains[a] + amounts[y],
+                gains[b] + amounts[y + 1],
+                gains[c] + amounts[y + 2],
+                gains[d] + amounts[y + 3],
+            )
+        lower_bound(window, others[x], most)
+
+
+@step
+def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.ndarray) -> int:
+    """Merge two classes into the slot of the one with more neighbours, which is returned."""
+    lengths = window.lengths
+    larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
+    kept, gone = (one, other) if larger else (other, one)
+    own, n = window.loops[gone], window.n[gone]
+    for side in range(2):
+        _pool_contexts(window, side, kept, gone, work)
+    for side in range(2):  # Take `gone` out of the window and into `cells`.
+        for slot in cells.slots[side, : cells.sizes[side]]:
+            cells.counts[side, slot] = 0
+        cells.sizes[side] = 0
+        for entry in window.lists[side, gone, 1 : window.lengths[side, gone] + 1]:
+            slot, count = entry & _SLOT, entry >> SLOT_BITS
+            if slot == kept:  # G(kept, ·) loses `gone` as a context.
+                add_gains(window, side, gone, count, np.int64(0), window.gains[kept])
+            window.places[side, gone, slot] = 0
+            if slot != gone:
+                _remove(window, 1 - side, slot, gone)
+                window.m[slot] -= count
+                cells.counts[side, slot], cells.slots[side, cells.sizes[side]] = count, slot
+                cells.sizes[side] += 1
+        window.lists[side, gone, : lengths[side, gone] + 1] = 0
+        lengths[side, gone] = window.peaks[side, gone] = 0
+    absorb(window, kept, cells, own, n, np.bool_(False))
+    for slot in range(window.n.size):
+        window.gains[gone, slot] = window.gains[slot, gone] = 0.0
+    window.loops[gone], window.n[gone], window.m[gone], window.log_n[gone] = 0, 0.0, 0.0, 0.0
+    window.bounds[gone] = np.inf
+    forget_bound(window, kept)
+    return kept

@@ -1,0 +1,60 @@
+"""Average mutual information of adjacent classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from brownclust.corpus.counts import BigramCounts, unpack_pairs
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD
+
+
+def slots_of(labels: np.ndarray) -> np.ndarray:
+    """Each symbol's slot: the boundary's and the pool's own, then each word's class, or the pool for −1."""
+    return np.concatenate([np.arange(FIRST_WORD), labels + FIRST_WORD]).astype(np.int32)
+
+
+def informative_pairs(bigrams: BigramCounts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The left ids, right ids and counts that mutual information covers: under `stream`, no boundary's."""
+    left, right = unpack_pairs(bigrams.pairs)
+    kept = (left != BOUNDARY) & (right != BOUNDARY) if bigrams.stream else slice(None)
+    return left[kept], right[kept], bigrams.counts[kept]
+
+
+def class_bigrams(bigrams: BigramCounts, labels: np.ndarray, classes: int) -> BigramCounts:
+    """The counts with each word replaced by its class; a word labelled −1 goes to the pool."""
+    pairs, counts = bigrams.relabel(slots_of(labels))
+    return replace(bigrams, words=list(map(str, range(classes))), pairs=pairs, counts=counts)
+
+
+def mutual_information(bigrams: BigramCounts) -> float:
+    """Σ p(a,b) log₂ p(a,b) / (p(a) p(b)) over adjacent symbols, with each p from the counts of pairs."""
+    left, right, counts = informative_pairs(bigrams)
+    counts = counts.astype(np.float64)
+    total = counts.sum()
+    expected = np.bincount(left, counts)[left] * np.bincount(right, counts)[right]
+    return float(np.sum(counts * np.log2(counts * total / expected)) / total) if total else 0.0
+
+
+def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
+    """What each of these merges of classes takes from `mutual_information`, in bits."""
+    counts = np.zeros((by_class.unigrams.size,) * 2)
+    counts[unpack_pairs(by_class.pairs)] = by_class.counts
+    if by_class.stream:
+        counts[BOUNDARY] = counts[:, BOUNDARY] = 0
+
+    def information(slots: list[int]) -> float:
+        rows, columns = counts[slots], counts[:, slots]
+        parts = (rows, columns, rows[:, slots], rows.sum(1), columns.sum(0))
+        return float(
+            np.dot([1, 1, -1, -1, -1], [np.sum(part * np.log2(np.maximum(part, 1))) for part in parts])
+        )
+
+    slots, losses = list(range(FIRST_WORD, len(counts))), []
+    for zero, one in merges.tolist():
+        before = information([kept := slots[zero], gone := slots[one]])
+        for table in (counts, counts.T):
+            table[kept] += table[gone]
+            table[gone] = 0
+        losses.append(before - information([kept]))
+        slots.append(kept)
+    return np.array(losses) / max(1, counts.sum())

@@ -1,0 +1,1 @@
+"""Clusters as features: path prefixes for taggers, and text rewritten as classes."""

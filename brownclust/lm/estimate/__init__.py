@@ -1,0 +1,1 @@
+"""From a text's ids to n-gram probabilities."""

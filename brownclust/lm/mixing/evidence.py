@@ -1,0 +1,113 @@
+"""A component's probability taken apart by order, and what the context says about trusting each part.
+
+Unrolled, Kneser-Ney is itself a mixture. Order n adds the term share_n(w) · reach_n, where reach_n is the
+product of the higher orders' backoffs, and over all words those terms sum to the mass
+(1 − backoff_n) · reach_n. A mixture scales each order of each component by a factor f that depends on the
+context alone, so that it still sums to one:
+
+    P(w | h) = Σ weight · f(h) · term(w) / Σ weight · f(h) · mass
+
+f is a product of table entries: one for the order's own state, and one for each of the context's cues.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brownclust.corpus.reading import BOUNDARY
+from brownclust.lm.store.table import Matches, Table, look_up
+from brownclust.runtime.jit import inline, kernel, lean
+
+_FANOUT_BINS, _BACKOFF_BINS = 12, 8
+STATES = _FANOUT_BINS * _BACKOFF_BINS
+"""A table of factors has a row for each order. Its first columns are for states, and the rest for cues."""
+
+
+class Evidence(NamedTuple):
+    """Each is (order, T)."""
+
+    terms: np.ndarray
+    masses: np.ndarray
+    states: np.ndarray  # uint8: the context's fanout and backoff, in bins. Together they tell its count.
+
+
+@inline
+def _log2_bin(value: float, bins: int) -> int:
+    """The whole part of log2(value), from 0 to bins − 1 whatever the value."""
+    return min(max(int(np.float32(value).view(np.int32) >> 23) - 127, 0), bins - 1)
+
+
+@inline
+def _fanout_bin(fanout: int) -> int:
+    """0, 1, 2, 3 to 4, 5 to 8, and so on."""
+    return _log2_bin(max(4 * fanout - 2, 1), _FANOUT_BINS)
+
+
+@kernel
+def take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
+    """`emissions` is (T,): each word's probability within its class."""
+    shape = found.shares.shape
+    evidence = Evidence(np.empty(shape), np.empty(shape), np.empty(shape, np.uint8))
+    reach = np.ones(shape[1])
+    for row in range(shape[0] - 1, -1, -1):
+        for place in range(shape[1]):
+            backoff = found.backoffs[row, place]
+            evidence.terms[row, place] = found.shares[row, place] * reach[place] * emissions[place]
+            evidence.masses[row, place] = (1.0 - backoff) * reach[place]
+            reach[place] *= backoff
+            trust = _log2_bin(np.float32(1) / (backoff * backoff), _BACKOFF_BINS)
+            evidence.states[row, place] = _fanout_bin(found.fanouts[row, place]) * _BACKOFF_BINS + trust
+    return evidence
+
+
+@kernel
+def evidence_in(table: Table, symbols: np.ndarray, emissions: np.ndarray) -> Evidence:
+    """In one call, since passing Matches through Python costs as much as scoring a sentence."""
+    return take_apart(look_up(table, symbols), emissions)
+
+
+def factor_columns(order: int, symbols: int) -> int:
+    """The width of a table of factors, when the cues' classes have this many symbols."""
+    return STATES + order * _FANOUT_BINS + 2 * symbols
+
+
+@kernel
+def find_cues(classes: np.ndarray, symbols: int, states: np.ndarray) -> np.ndarray:
+    """(T, 3): the columns that each place's context selects.
+
+    They stand for the length and fanout of the longest context that one component knows, given its `states`,
+    and for the `classes` of the last two words, as far as the order and the sentence go back.
+    """
+    order, cues = len(states), np.empty((classes.size, 3), np.uint32)
+    first = STATES + order * _FANOUT_BINS
+    for place in range(classes.size):
+        longest = 0
+        for row in range(order):
+            fanout = states[row, place] // _BACKOFF_BINS
+            longest = row * _FANOUT_BINS + fanout if fanout else longest
+        last = classes[place - 1] if place > 0 and order > 1 else BOUNDARY
+        before = classes[max(place - 2, 0)] if last != BOUNDARY and order > 2 else BOUNDARY
+        cues[place, 0], cues[place, 1], cues[place, 2] = (
+            STATES + longest,
+            first + last,
+            first + symbols + before,
+        )
+    return cues
+
+
+@inline
+def factor(factors: np.ndarray, row: int, state: int, cues: np.ndarray, place: int) -> float:
+    cued = factors[row, cues[place, 0]] * factors[row, cues[place, 1]] * factors[row, cues[place, 2]]
+    return factors[row, state] * cued
+
+
+@lean
+def add_evidence(
+    evidence: Evidence, cues: np.ndarray, weight: float, factors: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add one component to the numerators `sums[0]` and the denominators `sums[1]`."""
+    for row in range(len(factors)):
+        for place in range(len(cues)):
+            scale = weight * factor(factors, row, evidence.states[row, place], cues, place)
+            sums[0, place] += scale * evidence.terms[row, place]
+            sums[1, place] += scale * evidence.masses[row, place]
