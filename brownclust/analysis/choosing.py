@@ -1,16 +1,24 @@
 """Chooses the number of classes by the perplexity of held-out text at each cut of the tree."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
-from brownclust.clustering.objective import class_bigrams
+from brownclust.classes.clustering import Clustering
+from brownclust.clustering.objective import class_bigrams, dense_counts, merge_dense
 from brownclust.clustering.recount import count_for
 from brownclust.corpus.counts import BigramCounts, pack_pairs, sum_equal, unpack_pairs
-from brownclust.corpus.reading import FIRST_WORD, POOL, Corpus
+from brownclust.corpus.reading import (
+    FIRST_WORD,
+    POOL,
+    Corpus,
+    Counting,
+    CountOptions,
+    Reading,
+)
 from brownclust.formats.plot import line_plot
+from brownclust.runtime.keywords import keywords
 from brownclust.runtime.progress import silent
 
 _DISCOUNT = 0.75
@@ -63,8 +71,7 @@ class _ClassModel:
 
     def __init__(self, train: BigramCounts, held_out: BigramCounts) -> None:
         self.sizes = train.unigrams.astype(np.float64)
-        self.counts = np.zeros((self.sizes.size, self.sizes.size))
-        self.counts[unpack_pairs(train.pairs)] = train.counts
+        self.counts = dense_counts(train)
         self.kinds = np.count_nonzero(self.counts, axis=1)
         self.left, self.right = (ids.astype(np.intp) for ids in unpack_pairs(held_out.pairs))
         self.weights = held_out.counts
@@ -81,9 +88,9 @@ class _ClassModel:
     def merge(self, kept: int, gone: int, tidy: bool) -> None:
         counts = self.counts
         self.kinds -= (counts[:, kept] > 0) & (counts[:, gone] > 0)
-        for table in (counts, counts.T, self.sizes):
-            table[kept] += table[gone]
-            table[gone] = 0
+        merge_dense(counts, kept, gone)
+        self.sizes[kept] += self.sizes[gone]
+        self.sizes[gone] = 0
         self.kinds[kept] = np.count_nonzero(counts[kept])
         self.left[self.left == gone], self.right[self.right == gone] = kept, kept
         if tidy:
@@ -91,13 +98,17 @@ class _ClassModel:
             self.left, self.right = (ids.astype(np.intp) for ids in unpack_pairs(pairs))
 
 
-def choose_classes(clusters: Clusters, held_out: Corpus | BigramCounts, **options: Any) -> Curve:
-    """Score held-out text at every cut. Unknown words serve as context but are not predicted.
-
-    Takes the options of `count`.
-    """
+@keywords
+def choose_classes(
+    clusters: Clustering, held_out: Corpus | BigramCounts, **options: Unpack[CountOptions]
+) -> Curve:
+    """Score held-out text at every cut. Unknown words serve as context but are not predicted."""
     train, tree, progress = clusters.bigrams, clusters.merge_order(), options.get("progress", silent)
-    counts, _ = count_for(clusters, held_out, **options | {"stream": train.stream})
+    counts, _ = count_for(clusters, held_out, Reading.of(options, clusters), Counting.of(options))
+    if counts.stream != train.stream:
+        raise counts.mismatch(
+            "the held-out text", f"{clusters.source} with", train.normalisation, train.stream
+        )
     # A word that the clusters' own corpus lacks has no probability, so it is unknown too.
     test = counts.over(
         [word if count else "" for word, count in zip(clusters.words, clusters.counts, strict=True)]

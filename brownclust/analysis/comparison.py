@@ -7,12 +7,14 @@ from itertools import islice
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
+from brownclust.corpus.reading import Decoding
 from brownclust.errors import BrownclustError
 from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import is_archive
 from brownclust.files.text import PathName, display_name, read_lines
 from brownclust.formats.conll import CONLLU, DESCRIPTIONS, SAMPLE, TEXT, detect_layout, label_column
+from brownclust.formats.loading import load_clusters
 from brownclust.formats.table import read_tables
 
 TaggedSentences = Iterable[Sequence[tuple[str, str]]]
@@ -34,7 +36,7 @@ def _scores(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
     }
 
 
-def _against_classes(clusters: Clusters, other: Clusters) -> dict[str, float]:
+def _against_classes(clusters: Clustering, other: Clustering) -> dict[str, float]:
     """Each word that both have counts once."""
     shared = [
         (place, at) for at, word in enumerate(other.words) if (place := clusters.find(word)) is not None
@@ -49,7 +51,7 @@ def _against_classes(clusters: Clusters, other: Clusters) -> dict[str, float]:
 
 
 def _against_tags(
-    clusters: Clusters, batches: Iterable[tuple[list[str], list[str]]], name: str
+    clusters: Clustering, batches: Iterable[tuple[list[str], list[str]]], name: str
 ) -> dict[str, float]:
     """Each token counts once. Words with no class make one more class."""
     features, numbers = PathFeatures(replace(clusters, suffixes=None), window=0), dict[str, int]()
@@ -83,8 +85,8 @@ def _holds_tags(path: PathName, encoding: str, errors: str) -> bool:
 
 
 def compare(
-    clusters: Clusters,
-    other: Clusters | PathName | TaggedSentences,
+    clusters: Clustering,
+    other: Clustering | PathName | TaggedSentences,
     *,
     tags: bool | None = None,
     column: int | str | None = None,
@@ -96,7 +98,7 @@ def compare(
     `other` is other classes, a tagged CoNLL file, or sentences of (word, tag). `tags` says which kind a file
     is where that is not plain, and `column` where its tags are.
     """
-    if isinstance(other, Clusters):
+    if isinstance(other, Clustering):
         return _against_classes(clusters, other)
     if not isinstance(other, str | os.PathLike):
         batches = (([word for word, _ in pairs], [tag for _, tag in pairs]) for pairs in other)
@@ -104,7 +106,7 @@ def compare(
     if tags is None:
         tags = column is not None or _holds_tags(other, encoding, encoding_errors)
     if not tags:
-        return _against_classes(clusters, Clusters.load(other))
+        return _against_classes(clusters, load_clusters(other, Decoding(encoding, encoding_errors)))
     shape, tables = read_tables(other, None, encoding, encoding_errors)
     if shape.layout == TEXT or (label := label_column(shape, column)) is None:
         raise BrownclustError(f"{shape.source}: holds no tags; give CoNLL-U, or `word tag` rows")

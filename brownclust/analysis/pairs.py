@@ -1,13 +1,18 @@
 """Sticky pairs: adjacent words that occur together far more often than chance allows."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from brownclust.corpus.counting import count
 from brownclust.corpus.counts import BigramCounts, unpack_pairs
-from brownclust.corpus.reading import FIRST_WORD, Corpus
+from brownclust.corpus.reading import (
+    FIRST_WORD,
+    Corpus,
+    CountOptions,
+)
 from brownclust.errors import at_least
+from brownclust.runtime.keywords import keywords
 
 
 class StickyPair(NamedTuple):
@@ -18,10 +23,11 @@ class StickyPair(NamedTuple):
     """log2 P(first second) / (P(first) P(second)), each P being a count over the number of tokens."""
 
 
+@keywords
 def sticky_pairs(
-    corpus: Corpus | BigramCounts, *, min_count: int = 20, top: int = 100, **options: Any
+    corpus: Corpus | BigramCounts, *, min_count: int = 20, top: int = 100, **options: Unpack[CountOptions]
 ) -> list[StickyPair]:
-    """The `top` stickiest of the pairs seen at least `min_count` times. Takes the options of `count`."""
+    """The `top` stickiest of the pairs seen at least `min_count` times."""
     at_least("--min-count", min_count, 1)
     at_least("--top", top, 1)
     bigrams = count(corpus, **options)

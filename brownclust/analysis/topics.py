@@ -2,17 +2,24 @@
 
 import tempfile
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple, Unpack
 
 import numpy as np
 
 from brownclust.analysis.nearness import LEFT_OUT, add_near_counts
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Corpus, Reading
+from brownclust.corpus.reading import (
+    BOUNDARY,
+    FIRST_WORD,
+    Corpus,
+    Reading,
+    TextOptions,
+)
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, at_least, no_words
 from brownclust.files.archive import is_archive
 from brownclust.files.atomic import cannot_write
+from brownclust.runtime.keywords import keywords
 from brownclust.runtime.machine import memory_size
 from brownclust.runtime.progress import Progress, silent
 
@@ -145,6 +152,7 @@ def _check(window: int, skip: int, max_vocab: int, min_bits: float | None) -> No
             raise BrownclustError(f"{option} is {value}; give {most} or less")
 
 
+@keywords
 def topics(
     corpus: Corpus,
     *,
@@ -157,19 +165,20 @@ def topics(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[TextOptions],
 ) -> list[Topic]:
     """The `top` groups, ranked by how much each word tells of the rest: bits × (words − 1).
 
     Words are near if they are in one file, at most `window` apart and more than `skip`. `min_bits` is by
-    default 1, or half of the stickiest pair's bits if that is less. `options` are for `Reading.of`.
+    default 1, or half of the stickiest pair's bits if that is less.
     """
     _check(window, skip, max_vocab, min_bits)
     at_least("--top", top, 1)
     at_least("--min-count", min_count, 1)
-    sources = list_sources(corpus)
+    reading = Reading.of(options)
+    sources = list_sources(corpus, reading)
     with tempfile.TemporaryFile() as file:
-        text = _spool(file, sources, Reading.of(**options), threads, progress)
+        text = _spool(file, sources, reading, threads, progress)
         if not text.words:
             raise no_words(describe(sources))
         chosen, counts = _vocabulary(text, min_count, max_vocab)

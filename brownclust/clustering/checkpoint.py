@@ -29,7 +29,7 @@ class Checkpoint:
         digest = hashlib.sha256(repr((self._settings, self._bigrams.stream)).encode())
         digest.update(self._bigrams.pairs.data)
         digest.update(self._bigrams.counts.data)
-        for source in sorted(Path(__file__).parent.glob("*.py")):
+        for source in sorted(Path(__file__).parent.rglob("*.py")):
             digest.update(source.read_bytes())
         return digest.hexdigest()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.tree import Tree
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.limits import check_classes, check_size
@@ -36,14 +36,14 @@ def with_true_losses(tree: Tree, by_class: BigramCounts) -> Tree:
 
 def assemble(
     bigrams: BigramCounts, labels: np.ndarray, tree: Tree | None = None, progress: Progress = silent
-) -> Clusters:
+) -> Clustering:
     """Clusters from each word's class, numbered anew in the order of their paths."""
     by_class = class_bigrams(bigrams, labels, int(labels.max()) + 1)
     if tree is None:
         tree = build_tree(by_class, progress)
     paths = tree.paths()[: tree.leaves]
     order = np.array(sorted(range(tree.leaves), key=paths.__getitem__))
-    return Clusters(
+    return Clustering(
         bigrams.words,
         bigrams.unigrams[FIRST_WORD:],
         np.argsort(order).astype(np.int32)[labels],
@@ -51,5 +51,6 @@ def assemble(
         normalisation=bigrams.normalisation,
         tree=with_true_losses(tree, by_class).top(order),
         ami=mutual_information(by_class),
+        stream=bigrams.stream,
         fetch_bigrams=bigrams.itself,
     )

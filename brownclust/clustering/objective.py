@@ -35,10 +35,23 @@ def mutual_information(bigrams: BigramCounts) -> float:
     return float(np.sum(counts * np.log2(counts * total / expected)) / total) if total else 0.0
 
 
-def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
-    """What each of these merges of classes takes from `mutual_information`, in bits."""
+def dense_counts(by_class: BigramCounts) -> np.ndarray:
+    """(K, K) float64: how often each slot's class is followed by each other's."""
     counts = np.zeros((by_class.unigrams.size,) * 2)
     counts[unpack_pairs(by_class.pairs)] = by_class.counts
+    return counts
+
+
+def merge_dense(counts: np.ndarray, kept: int, gone: int) -> None:
+    """Move one class's row and column of `dense_counts` onto another's."""
+    for table in (counts, counts.T):
+        table[kept] += table[gone]
+        table[gone] = 0
+
+
+def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
+    """What each of these merges of classes takes from `mutual_information`, in bits."""
+    counts = dense_counts(by_class)
     if by_class.stream:
         counts[BOUNDARY] = counts[:, BOUNDARY] = 0
 
@@ -52,9 +65,7 @@ def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
     slots, losses = list(range(FIRST_WORD, len(counts))), []
     for zero, one in merges.tolist():
         before = information([kept := slots[zero], gone := slots[one]])
-        for table in (counts, counts.T):
-            table[kept] += table[gone]
-            table[gone] = 0
+        merge_dense(counts, kept, gone)
         losses.append(before - information([kept]))
         slots.append(kept)
     return np.array(losses) / max(1, counts.sum())

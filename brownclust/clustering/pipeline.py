@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.reassign import PLAIN, SCHEDULES, reassign, schedule_for
 from brownclust.clustering.graph import Graph, build_graph
@@ -15,19 +15,29 @@ from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge.merger import Merger
 from brownclust.clustering.objective import class_bigrams
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
-from brownclust.corpus.counting import count
+from brownclust.corpus.counting import count_bigrams
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.reading import POOL, Corpus
+from brownclust.corpus.reading import (
+    POOL,
+    Corpus,
+    Counting,
+    CountOptions,
+    Reading,
+)
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName
+from brownclust.formats.loading import load_clusters
+from brownclust.runtime.keywords import keywords
 from brownclust.runtime.machine import thread_count
-from brownclust.runtime.progress import Progress, silent
+from brownclust.runtime.progress import Progress
 
 DEFAULT_CLASSES = 1000
+FullTree = bool | Literal["merges"]
 
 
+@keywords
 def cluster(
     corpus: Corpus | BigramCounts,
     classes: int | None = None,
@@ -36,24 +46,23 @@ def cluster(
     min_count: int = 1,
     max_vocab: int | None = None,
     vocab: PathName | Iterable[str] | None = None,
-    init: Clusters | PathName | None = None,
-    full_tree: bool | Literal["merges"] = False,
+    init: Clustering | PathName | None = None,
+    full_tree: FullTree = False,
     seed: int = 0,
-    threads: int | None = None,
     checkpoint: PathName | None = None,
     checkpoint_every: float = 60.0,
-    progress: Progress = silent,
-    **options: Any,
-) -> Clusters:
+    **options: Unpack[CountOptions],
+) -> Clustering:
     """Cluster a corpus's words into `classes` classes: 1000, or as many as `init` has.
 
     `effort` 0 is Brown's greedy merge alone, and 1 to 3 anneal its result for longer and longer. `init` gives
     classes to start from in place of that merge. `full_tree` goes on below the classes to one path a word;
     at effort 0, "merges" does so by the greedy merges themselves, whose paths can be very long. A run that is
     given a `checkpoint` file saves its state there every `checkpoint_every` seconds, and resumes from it.
-    `options` are those of `count`.
     """
-    start = None if init is None else init if isinstance(init, Clusters) else Clusters.load(init)
+    reading, counting = Reading.of(options), Counting.of(options)
+    threads, progress = counting.threads, counting.progress
+    start = None if init is None else load_clusters(init, reading.decoding)
     if classes is not None or start is None:
         check_classes(classes := DEFAULT_CLASSES if classes is None else classes)
     if effort != 0 and effort not in SCHEDULES:
@@ -66,15 +75,13 @@ def cluster(
         ("--seed", seed, 0),
     ):
         at_least(name, least if value is None else value, least)
-    listed = None if vocab is None else read_vocabulary(vocab, options.get("verbatim", False))
-    sources: Any = corpus if isinstance(corpus, BigramCounts) else list_sources(corpus)
+    listed = None if vocab is None else read_vocabulary(vocab, reading.decoding)
+    sources: Any = corpus if isinstance(corpus, BigramCounts) else list_sources(corpus, reading)
     name = "the corpus" if sources is corpus else describe(sources)
     if start is not None:
-        options.setdefault("normalisation", start.normalisation)
+        reading = reading.under(start.normalisation, start.stream)
 
-    bigrams = select_words(
-        count(sources, threads=threads, progress=progress, **options), min_count, max_vocab, listed
-    )
+    bigrams = select_words(count_bigrams(sources, reading, counting), min_count, max_vocab, listed)
     check_size(bigrams, classes or 2)
     if len(bigrams.words) < (classes or 2):
         limited = ", or loosen --min-count, --max-vocab or --vocab" if bigrams.unigrams[POOL] else ""
@@ -115,7 +122,7 @@ def _greedy(
     below: bool,
     progress: Progress,
     saver: Checkpoint | None,
-) -> Clusters:
+) -> Clustering:
     """Brown's own result: the window's classes, and its closing merges as the tree."""
     merger = Merger(graph, classes, pooled=not bigrams.stream)
     merger.take_words(progress, saver)
@@ -156,7 +163,7 @@ def _annealed(
 
 
 def _initial_labels(
-    start: Clusters, bigrams: BigramCounts, graph: Graph, classes: int | None, threads: int
+    start: Clustering, bigrams: BigramCounts, graph: Graph, classes: int | None, threads: int
 ) -> np.ndarray:
     """`start`'s classes on this corpus, with unknown words placed, merged or split to `classes`."""
     known = start.labels_of(bigrams.words, bigrams.normalisation)

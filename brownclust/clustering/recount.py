@@ -5,29 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.tree import Tree, merges_of
+from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
 from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
-from brownclust.corpus.counting import count
+from brownclust.corpus.counting import count_bigrams
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.reading import FIRST_WORD, POOL, Corpus
+from brownclust.corpus.reading import FIRST_WORD, POOL, Corpus, Counting, Reading
 from brownclust.errors import BrownclustError
-from brownclust.runtime.progress import Progress, silent
+from brownclust.runtime.progress import Progress
 
 
 def count_for(
-    clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any
+    clusters: Clustering, corpus: Corpus | BigramCounts, reading: Reading, counting: Counting
 ) -> tuple[BigramCounts, np.ndarray]:
-    """The corpus's counts, normalised as the clusters' text was, and each of its words' class or −1."""
-    bigrams = count(corpus, normalisation=clusters.normalisation, **options)
+    """The corpus's counts, and each of its words' class or −1."""
+    bigrams = count_bigrams(corpus, reading, counting)
     labels = clusters.labels_of(bigrams.words, bigrams.normalisation)
     if labels.max() < 0:
         raise BrownclustError(f"{clusters.source} has no word of the corpus; check both files and their case")
     return bigrams, labels
 
 
-def score(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> dict[str, Any]:
-    bigrams, labels = count_for(clusters, corpus, **options)
+def score(
+    clusters: Clustering, corpus: Corpus | BigramCounts, reading: Reading, counting: Counting
+) -> dict[str, Any]:
+    bigrams, labels = count_for(clusters, corpus, reading, counting)
     by_class = class_bigrams(bigrams, labels, clusters.classes)
     return {
         "ami": mutual_information(by_class),
@@ -46,10 +49,8 @@ def _oriented(tree: Tree) -> Tree:
     return Tree(np.array(merges), tree.losses)
 
 
-def with_counts(clusters: Clusters, bigrams: BigramCounts, progress: Progress) -> Clusters:
+def with_counts(clusters: Clustering, bigrams: BigramCounts, progress: Progress) -> Clustering:
     """`clusters` with these counts over its words. Paths are kept; classes without paths get them."""
-    from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
-
     order = np.argsort(-bigrams.unigrams[FIRST_WORD:], kind="stable")
     bigrams, labels = bigrams.select(order), clusters.labels[order]
     if not clusters.has_paths:
@@ -70,10 +71,13 @@ def with_counts(clusters: Clusters, bigrams: BigramCounts, progress: Progress) -
         tree=tree,
         suffixes=clusters.suffixes and [clusters.suffixes[place] for place in order.tolist()],
         ami=mutual_information(by_class),
+        stream=bigrams.stream,
         fetch_bigrams=bigrams.itself,
     )
 
 
-def recount(clusters: Clusters, corpus: Corpus | BigramCounts, **options: Any) -> Clusters:
-    bigrams, _ = count_for(clusters, corpus, **options)
-    return with_counts(clusters, bigrams.over(clusters.words), options.get("progress", silent))
+def recount(
+    clusters: Clustering, corpus: Corpus | BigramCounts, reading: Reading, counting: Counting
+) -> Clustering:
+    bigrams, _ = count_for(clusters, corpus, reading, counting)
+    return with_counts(clusters, bigrams.over(clusters.words), counting.progress)

@@ -7,22 +7,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.reading import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD, Decoding
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
 
 
-def read_vocabulary(vocab: PathName | Iterable[str], verbatim: bool = False) -> list[str]:
+def read_vocabulary(vocab: PathName | Iterable[str], decoding: Decoding) -> list[str]:
     """Words from a list, or from a file of one a line."""
     if not isinstance(vocab, str | os.PathLike):
         return list(vocab)
     words = []
-    for number, line in enumerate(read_lines(vocab, errors="surrogateescape" if verbatim else "strict"), 1):
-        if len(fields := line.split()) > 1 and not verbatim:
+    for number, line in enumerate(read_lines(vocab, *decoding), 1):
+        if len(fields := line.split()) > 1:
             raise BrownclustError(
                 f"{display_name(vocab)}, line {number}: {len(fields)} words; give one a line"
             )
-        words += [line.strip(" \t")] if verbatim else fields
+        words += fields
     return words
 
 

@@ -1,13 +1,13 @@
 """What the wcluster and mkcls drop-ins share: reading and clustering as those tools' users expect."""
 
 import logging
-from typing import Any
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.clustering.limits import check_classes
-from brownclust.clustering.pipeline import cluster
+from brownclust.clustering.pipeline import FullTree, cluster
 from brownclust.clustering.vocabulary import select_words
-from brownclust.corpus.counting import count
+from brownclust.corpus.counting import count_bigrams
+from brownclust.corpus.reading import Counting, Normalisation, Reading
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name
 from brownclust.runtime.progress import Progress
@@ -21,12 +21,16 @@ def cluster_verbatim(
     stream: bool,
     threads: int | None,
     progress: Progress,
-    **settings: Any,
-) -> tuple[Clusters, list[str]]:
+    *,
+    effort: int = 1,
+    full_tree: FullTree = False,
+    seed: int = 0,
+) -> tuple[Clustering, list[str]]:
     """The clusters, and all of the text's words. With fewer words than classes, each word is a class."""
     check_classes(classes)
-    listed = None if restrict is None else count(restrict, verbatim=True, threads=threads).words
-    counts = count(text, stream=stream, verbatim=True, threads=threads, progress=progress)
+    reading, counting = Reading(Normalisation(verbatim=True), stream), Counting(threads, progress=progress)
+    listed = None if restrict is None else count_bigrams(restrict, reading, counting).words
+    counts = count_bigrams(text, reading, counting)
     chosen = select_words(counts, min_count, None, listed)
     if (size := len(chosen.words)) < 2:
         raise BrownclustError(
@@ -34,4 +38,8 @@ def cluster_verbatim(
         )
     if size < classes:
         logging.getLogger("brownclust").info("There are only %d words, so each is a class.", size)
-    return cluster(chosen, min(classes, size), threads=threads, progress=progress, **settings), counts.words
+    classes = min(classes, size)
+    clusters = cluster(
+        chosen, classes, effort=effort, full_tree=full_tree, seed=seed, threads=threads, progress=progress
+    )
+    return clusters, counts.words

@@ -7,8 +7,10 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.storage import paths_text
+from brownclust.clustering.pipeline import FullTree
+from brownclust.compat.drop_in import cluster_verbatim
 from brownclust.corpus.counts import pack_pairs, sum_equal, unpack_pairs
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.errors import BrownclustError, at_least
@@ -26,7 +28,7 @@ def _default_folder(text: PathName, classes: int, restrict: PathName | None = No
     return f"{stem(text)}-c{classes}-p1{f'-R{stem(restrict)}' if restrict else ''}.out"
 
 
-def _word_pairs(clusters: Clusters) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _word_pairs(clusters: Clustering) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The left word, the right word and the count of each bigram of two clustered words."""
     left, right = unpack_pairs(clusters.bigrams.pairs)
     kept = (left >= FIRST_WORD) & (right >= FIRST_WORD)
@@ -48,7 +50,7 @@ def _divergences(labels: np.ndarray, words: np.ndarray, others: np.ndarray, coun
     return np.bincount(words, p * np.log(p / q), labels.size)
 
 
-def map_lines(clusters: Clusters) -> Iterator[str]:
+def map_lines(clusters: Clustering) -> Iterator[str]:
     """How far each word's left and right contexts are from its class's, in the order of `paths`."""
     left, right, counts = _word_pairs(clusters)
     before = _divergences(clusters.labels, right, left, counts).tolist()
@@ -59,7 +61,7 @@ def map_lines(clusters: Clusters) -> Iterator[str]:
         yield f"{words[at]}\t{path}-L {before[at]:g}\t{path}-R {after[at]:g}\t{path}-freq {frequencies[at]}\n"
 
 
-def collocs_lines(clusters: Clusters, top: int = 500) -> Iterator[str]:
+def collocs_lines(clusters: Clustering, top: int = 500) -> Iterator[str]:
     """The largest q = p(a,b) log2 p(a,b) / (p(a) p(b)) among the first C words. Unseen pairs have q = 0."""
     left, right, counts = _word_pairs(clusters)
     size, tokens = clusters.classes, clusters.bigrams.tokens
@@ -88,10 +90,8 @@ def wcluster(
     no_prune: bool = False,
     threads: int | None = None,
     progress: Progress = silent,
-) -> Clusters:
+) -> Clustering:
     """Do what wcluster does with these flags, and write its three files, all or none."""
-    from brownclust.compat.drop_in import cluster_verbatim
-
     at_least("--ncollocs", ncollocs, 0)
     folder, named = (
         output_dir or _default_folder(text, classes, restrict),
@@ -102,7 +102,7 @@ def wcluster(
         raise BrownclustError("two of --paths, --map and --collocs name one file; give each its own")
     for file in files:
         check_output(file, [text, restrict])
-    below = "merges" if no_prune else False
+    below: FullTree = "merges" if no_prune else False
     clusters, _ = cluster_verbatim(
         text, classes, min_occur, restrict, True, threads, progress, effort=0, full_tree=below
     )

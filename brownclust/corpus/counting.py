@@ -1,20 +1,27 @@
 """Counts a corpus's bigrams, from text and from saved counts alike."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
-from typing import Any, cast
+from typing import Unpack, cast
 
 import numpy as np
 
 from brownclust.corpus.counts import BigramCounts
-from brownclust.corpus.reading import BOUNDARY, POOL, Corpus, Normalisation, Reading
+from brownclust.corpus.reading import (
+    BOUNDARY,
+    POOL,
+    Corpus,
+    Counting,
+    CountOptions,
+    Reading,
+)
 from brownclust.corpus.runs import BATCH, Run, RunSum, count_keys
 from brownclust.corpus.sources import Source, describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import at_least, no_words
 from brownclust.files.archive import is_archive
 from brownclust.runtime.jit import kernel
+from brownclust.runtime.keywords import keywords
 from brownclust.runtime.machine import memory_size, ordered_map, thread_count
 from brownclust.runtime.progress import Progress, silent
 
@@ -73,39 +80,28 @@ class Counter:
 
 
 def _agreed(reading: Reading, saved: dict[str, BigramCounts]) -> Reading:
-    """Saved counts decide how text is read, unless options do; either way all must agree."""
-    source, fixed = "this run asks for", False
-    for name, counts in saved.items():
-        if not fixed and reading.normalisation == Normalisation():
-            reading = replace(reading, normalisation=counts.normalisation)
-        if not fixed and not reading.stream:
-            reading = replace(reading, stream=counts.stream)
-        if (counts.normalisation, counts.stream) != (reading.normalisation, reading.stream):
+    """Saved counts say how text beside them is read. They cannot be respelled, so nothing may be added."""
+    source = "this run asks for"
+    for number, (name, counts) in enumerate(saved.items()):
+        agreed = reading if number else reading.under(counts.normalisation, counts.stream)
+        if (counts.normalisation, counts.stream) != (agreed.normalisation, agreed.stream):
             raise counts.mismatch(name, source, reading.normalisation, reading.stream)
-        source, fixed = f"{name} with", True
+        reading, source = agreed, f"{name} with"
     return reading
 
 
-def count(
-    corpus: Corpus | BigramCounts,
-    *,
-    threads: int | None = None,
-    memory: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-    **options: Any,
-) -> BigramCounts:
-    """Count the bigrams of text, of saved counts, or of any mix of the two.
+@keywords
+def count(corpus: Corpus | BigramCounts, **options: Unpack[CountOptions]) -> BigramCounts:
+    """Count the bigrams of text, of saved counts, or of any mix of the two."""
+    return count_bigrams(corpus, Reading.of(options), Counting.of(options))
 
-    `options` are those of `Reading.of`: lowercase, fold_digits, tokenize, chars, stream, encoding,
-    encoding_errors and json_field. Past `memory` bytes (half of the machine's) counts spill to the temporary
-    folder. With a `scheduler` address, each file is counted on a Dask worker.
-    """
-    reading = Reading.of(**options)
+
+def count_bigrams(corpus: Corpus | BigramCounts, reading: Reading, counting: Counting) -> BigramCounts:
+    threads, memory, scheduler, progress = counting
     if isinstance(corpus, BigramCounts):
         _agreed(reading, {"the corpus": corpus})
         return corpus
-    sources = list_sources(corpus)
+    sources = list_sources(corpus, reading)
     saved = {name: BigramCounts.load(name) for name in sources if isinstance(name, str) and is_archive(name)}
     reading = _agreed(reading, saved)
     if len(sources) == len(saved) == 1:

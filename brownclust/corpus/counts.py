@@ -1,7 +1,7 @@
 """Bigram counts, and the file that stores them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -117,7 +117,7 @@ class BigramCounts:
         return replace(self, words=words, pairs=pairs, counts=counts)
 
     def save(self, path: PathName) -> None:
-        meta: dict[str, Any] = {"normalisation": asdict(self.normalisation), "stream": self.stream}
+        meta: dict[str, Any] = {"normalisation": self.normalisation.stored(), "stream": self.stream}
         write_archive(
             path,
             FORMAT,
@@ -131,7 +131,7 @@ class BigramCounts:
 
     @classmethod
     def from_archive(cls, archive: Archive) -> "BigramCounts":
-        normalisation = Normalisation(**archive.meta["normalisation"])
+        normalisation = Normalisation.restore(archive.meta["normalisation"])
         return cls(
             unpack_strings(archive["words"]),
             archive["pairs"],

@@ -57,7 +57,7 @@ def _refuse_folder(error: OSError) -> None:
     raise BrownclustError(f"{error.filename}: cannot be listed ({error.strerror}); check its permissions")
 
 
-def list_sources(corpus: Corpus) -> list[Source]:
+def list_sources(corpus: Corpus, reading: Reading) -> list[Source]:
     """The corpus's files, each known to exist, or else its one iterable. The result is a corpus too."""
     items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first: Any = next(items, [])
@@ -123,13 +123,13 @@ def _joined(lines: Iterable[str]) -> Iterator[str]:
 def _texts(source: Source, reading: Reading, on_read: Callable[[int], None]) -> Iterator[str]:
     if not isinstance(source, str):
         return _joined(_sentence_lines(source))
-    errors = "surrogateescape" if reading.normalisation.verbatim else reading.encoding_errors
+    errors = "surrogateescape" if reading.normalisation.verbatim else reading.decoding.errors
     if reading.json_field is not None:
-        lines = read_lines(source, reading.encoding, errors, on_read)
+        lines = read_lines(source, reading.decoding.encoding, errors, on_read)
         return _joined(_json_texts(lines, reading.json_field, display_name(source)))
     if {".jsonl", ".ndjson"} & set(Path(source.lower()).suffixes[-2:]):
         raise BrownclustError(f"{display_name(source)} is JSON Lines; name its text field with --json-field")
-    return read_text(source, reading.encoding, errors, on_read)
+    return read_text(source, reading.decoding.encoding, errors, on_read)
 
 
 def _safe_cut(text: str, reading: Reading) -> int:
@@ -170,7 +170,7 @@ def _whole_tokens(texts: Iterable[str], reading: Reading, name: str) -> Iterator
 
 def text_blocks(corpus: Corpus, reading: Reading, progress: Progress = silent) -> Iterator[str]:
     """The corpus in blocks that end between tokens. Each source ends a line; under `stream`, nothing else."""
-    sources = list_sources(corpus)
+    sources = list_sources(corpus, reading)
     sizes = [
         os.path.getsize(name) if isinstance(name, str) and os.path.isfile(name) else None for name in sources
     ]

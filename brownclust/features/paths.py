@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError, at_least
 
 PREFIXES, WINDOW = (4, 6, 10, 20), 2
@@ -44,7 +44,7 @@ class Coverage:
         )
 
 
-def unknown_name(clusters: Clusters) -> str:
+def unknown_name(clusters: Clustering) -> str:
     """UNKNOWN, lengthened if a class file has a class of that name."""
     name = UNKNOWN
     while name in clusters.names:
@@ -55,7 +55,7 @@ def unknown_name(clusters: Clusters) -> str:
 class _Rows(dict[str, int]):
     """The spellings seen so far, with their rows; complemented where only its lower-case form was found."""
 
-    def __init__(self, clusters: Clusters, word_rows: np.ndarray, unknown_row: int) -> None:
+    def __init__(self, clusters: Clustering, word_rows: np.ndarray, unknown_row: int) -> None:
         self._find, self._word_rows, self._unknown_row = clusters.find, word_rows, unknown_row
 
     def __missing__(self, word: str) -> int:
@@ -79,7 +79,11 @@ class PathFeatures:
     """
 
     def __init__(
-        self, clusters: Clusters, prefixes: Sequence[int] = PREFIXES, window: int = WINDOW, pad: bool = False
+        self,
+        clusters: Clustering,
+        prefixes: Sequence[int] = PREFIXES,
+        window: int = WINDOW,
+        pad: bool = False,
     ) -> None:
         at_least("--window", window, 0)
         if window > MAX_WINDOW:

@@ -3,12 +3,18 @@
 import logging
 import os
 from dataclasses import replace
-from typing import Any, TextIO
+from typing import Any, TextIO, Unpack
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Corpus, Reading
+from brownclust.classes.clustering import Clustering
+from brownclust.corpus.reading import (
+    BOUNDARY,
+    FIRST_WORD,
+    Corpus,
+    Reading,
+    TextOptions,
+)
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, no_words
@@ -18,6 +24,7 @@ from brownclust.files.text import PathName
 from brownclust.formats.export import class_ids, coarsen
 from brownclust.formats.srilm import class_name
 from brownclust.runtime.jit import kernel
+from brownclust.runtime.keywords import keywords
 from brownclust.runtime.progress import Progress, silent
 
 _FOUND, _LOWERCASED, _UNKNOWN, _NO_WORD = range(4)
@@ -86,7 +93,7 @@ class _Speller:
         return Coverage(int(self._tally[:_NO_WORD].sum()), *self._tally[[_LOWERCASED, _UNKNOWN]].tolist())
 
 
-def _class_names(clusters: Clusters, style: str, unknown: str, separator: str | None) -> list[str]:
+def _class_names(clusters: Clustering, style: str, unknown: str, separator: str | None) -> list[str]:
     """What each class is written as, and last what an unknown word is."""
     styles = {
         "path": clusters.names,
@@ -110,8 +117,9 @@ def _class_names(clusters: Clusters, style: str, unknown: str, separator: str | 
     return [*names, unknown]
 
 
+@keywords
 def apply(
-    clusters: Clusters,
+    clusters: Clustering,
     corpus: Corpus,
     output: PathName | TextIO,
     *,
@@ -123,22 +131,22 @@ def apply(
     unknown: str | None = None,
     keep_unknown: bool = False,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[TextOptions],
 ) -> Coverage:
     """Stream `corpus` to `output`, line for line, with each word as its class, and say how many had one.
 
     `names` is path, id or srilm. With `factors`, the word and `separator` come before the class. A word with
-    no class becomes `unknown`, or with `keep_unknown` stays. `options` are those of `Reading.of`.
+    no class becomes `unknown`, or with `keep_unknown` stays.
     """
-    sources: Any = list_sources(corpus)
+    # Words keep their case and digits here: the look-up folds them.
+    reading = Reading.of(options).under(replace(clusters.normalisation, lowercase=False, fold_digits=False))
+    sources: Any = list_sources(corpus, reading)
     if isinstance(output, str | os.PathLike):
         check_output(output, [source for source in sources if isinstance(source, str)])
     clusters = replace(coarsen(clusters, classes, prefix), suffixes=None)
     features, between = PathFeatures(clusters, window=0), separator if factors else None
     written = _class_names(clusters, names, features.unknown if unknown is None else unknown, between)
     speller = _Speller(features, written, between, keep_unknown)
-    # Words keep their case and digits here: the look-up folds them.
-    reading = Reading.of(replace(clusters.normalisation, lowercase=False, fold_digits=False), **options)
     tokeniser = Tokeniser(reading.normalisation)
     with text_output(output) as stream:
         for ids in token_blocks(sources, reading, tokeniser, 1, progress):

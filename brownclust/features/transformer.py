@@ -9,11 +9,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.corpus.reading import Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.features.paths import PREFIXES, WINDOW, PathFeatures
 from brownclust.files.text import PathName
+from brownclust.formats.loading import load_clusters
 
 Texts = Iterable[str | Sequence[str]]
 
@@ -40,7 +41,7 @@ class PathTransformer(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        clusters: Clusters | PathName | None = None,
+        clusters: Clustering | PathName | None = None,
         prefixes: Sequence[int] = PREFIXES,
         window: int = WINDOW,
         pad: bool = False,
@@ -58,9 +59,7 @@ class PathTransformer(TransformerMixin, BaseEstimator):
             from brownclust.clustering.pipeline import cluster
 
             clusters = cluster(_token_lists(X, Normalisation()), classes=self.classes)
-        elif not isinstance(clusters, Clusters):
-            clusters = Clusters.load(clusters)
-        self.features_ = PathFeatures(clusters, self.prefixes, self.window, self.pad)
+        self.features_ = PathFeatures(load_clusters(clusters), self.prefixes, self.window, self.pad)
         return self
 
     def fit_transform(self, X: Texts, y: Any = None) -> Any:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
-from brownclust.corpus.reading import Normalisation
+from brownclust.classes.clustering import Clustering
+from brownclust.corpus.reading import Decoding, Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
 
@@ -94,9 +94,9 @@ def _roles(columns: list[list[str]], name: str) -> list[str]:
     )
 
 
-def _columns(path: PathName, name: str) -> tuple[list[int], dict[str, list[str]]]:
+def _columns(path: PathName, name: str, decoding: Decoding) -> tuple[list[int], dict[str, list[str]]]:
     """Each data row's line number, and the columns by role."""
-    rows = _split_rows(list(read_lines(path)), name)
+    rows = _split_rows(list(read_lines(path, *decoding)), name)
     start, roles = _header(rows)
     rows = rows[start:]
     if not rows:
@@ -121,10 +121,12 @@ def _columns(path: PathName, name: str) -> tuple[list[int], dict[str, list[str]]
     return [row.line for row in rows], named
 
 
-def read_class_file(path: PathName, normalisation: Normalisation | None = None) -> Clusters:
+def read_class_file(
+    path: PathName, decoding: Decoding, normalisation: Normalisation | None = None
+) -> Clustering:
     """Classes with no tree and no bigrams. Of spellings that normalise alike, the first is kept."""
     name, normalisation = display_name(path), normalisation or Normalisation()
-    lines, columns = _columns(path, name)
+    lines, columns = _columns(path, name, decoding)
     listed: dict[str, str] = {}
     entries: dict[str, tuple[str, int]] = {}
     for line, word, label, count in zip(
@@ -145,12 +147,12 @@ def read_class_file(path: PathName, normalisation: Normalisation | None = None) 
     if not has_paths and all(map(str.isdecimal, names)):
         names.sort(key=len)
     numbers = {label: number for number, label in enumerate(names)}
-    return Clusters(
+    return Clustering(
         words,
         np.array([entries[word][1] for word in words], np.int64),
         np.array([numbers[entries[word][0]] for word in words], np.int32),
         names,
-        has_paths,
-        normalisation,
+        has_paths=has_paths,
+        normalisation=normalisation,
         source=name,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.storage import paths_text
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.atomic import atomic_text
@@ -15,12 +15,12 @@ from brownclust.formats.spacy import spacy_lines
 from brownclust.formats.srilm import srilm_lines
 
 
-def class_ids(clusters: Clusters) -> list[str]:
+def class_ids(clusters: Clustering) -> list[str]:
     """Each class's number from 0, in the order of the paths. A class file's own names stay."""
     return list(map(str, range(clusters.classes))) if clusters.has_paths else clusters.names
 
 
-def _class_lines(clusters: Clusters) -> Iterable[str]:
+def _class_lines(clusters: Clustering) -> Iterable[str]:
     ids = class_ids(clusters)
     return (
         f"{word}\t{ids[label]}\n"
@@ -28,7 +28,7 @@ def _class_lines(clusters: Clusters) -> Iterable[str]:
     )
 
 
-_WRITERS: dict[str, Callable[[Clusters], Iterable[str]]] = {
+_WRITERS: dict[str, Callable[[Clustering], Iterable[str]]] = {
     "paths": lambda clusters: [paths_text(clusters)],
     "classes": _class_lines,
     "mkcls": mkcls_lines,
@@ -41,7 +41,7 @@ _WRITERS: dict[str, Callable[[Clusters], Iterable[str]]] = {
 _WITHOUT_PATHS = ("classes", "mkcls", "srilm")
 
 
-def coarsen(clusters: Clusters, classes: int | None = None, prefix: int | None = None) -> Clusters:
+def coarsen(clusters: Clustering, classes: int | None = None, prefix: int | None = None) -> Clustering:
     """The clusters cut at exactly `classes` classes, or at paths of `prefix` bits, or as they are."""
     if classes is not None and prefix is not None:
         raise BrownclustError("-c and --prefix are two ways to cut the tree; give only one")
@@ -51,7 +51,7 @@ def coarsen(clusters: Clusters, classes: int | None = None, prefix: int | None =
 
 
 def export(
-    clusters: Clusters,
+    clusters: Clustering,
     format: str,
     output: PathName | None = None,
     *,
@@ -72,8 +72,8 @@ def export(
         if format != "newick":
             raise BrownclustError(f"--words is for --format newick; leave it out for {format}")
         writer = partial(trees.newick_lines, words=words)
-    if not clusters.has_paths and format not in _WITHOUT_PATHS:
-        raise BrownclustError(f"{clusters.source} holds no paths; pass --corpus TEXT to build their tree")
+    if format not in _WITHOUT_PATHS:
+        clusters.require_paths()
     clusters = coarsen(clusters, classes, prefix)
     text = "".join(writer(clusters))
     if output is not None and format == "mkcls":

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError
 
 MAX_BITS = 31
 
 
-def spacy_lines(clusters: Clusters) -> Iterator[str]:
+def spacy_lines(clusters: Clustering) -> Iterator[str]:
     """`cluster` is the path reversed, so that its low bits are the path's prefixes."""
     paths = clusters.paths
     if len(longest := max(paths, key=len)) > MAX_BITS:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 
 
 def class_name(label: int) -> str:
@@ -18,7 +18,7 @@ def expansion_lines(rows: Iterable[tuple[str, float, str]]) -> Iterator[str]:
     return (f"{name} {probability:.9g} {word}\n" for name, probability, word in rows)
 
 
-def srilm_lines(clusters: Clusters) -> Iterator[str]:
+def srilm_lines(clusters: Clustering) -> Iterator[str]:
     """p is the word's share of its class's count. A class with no counts is shared equally."""
     if not clusters.counts.any():
         logging.getLogger("brownclust").warning(

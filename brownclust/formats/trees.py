@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.tree import Tree, merges_of, shared_bits
 
 JSON_VERSION = 1
 _NEWICK_RESERVED = re.compile(r"[\s()\[\]':;,_]")
 
 
-def _merges(clusters: Clusters) -> list[list[int]]:
+def _merges(clusters: Clustering) -> list[list[int]]:
     """The stored merges, or else those that the paths imply."""
     tree = clusters.tree
     return (merges_of(clusters.names, clusters.source) if tree is None else tree.merges).tolist()
 
 
-def node_paths(clusters: Clusters) -> list[str]:
+def node_paths(clusters: Clustering) -> list[str]:
     """The path of each of the tree's 2C-1 nodes."""
     paths = list(clusters.names)
     for zero, one in _merges(clusters):
@@ -28,7 +28,7 @@ def node_paths(clusters: Clusters) -> list[str]:
     return paths
 
 
-def tree_above(clusters: Clusters, length: int) -> Tree | None:
+def tree_above(clusters: Clustering, length: int) -> Tree | None:
     """The merge order that remains among the classes of `clusters.prefix(length)`, if there is one."""
     if clusters.tree is None or clusters.suffixes is not None:
         return None
@@ -45,7 +45,7 @@ def _heights(tree: Tree) -> np.ndarray:
     return np.cumsum(np.maximum(tree.losses, 1e-12))
 
 
-def linkage(clusters: Clusters) -> np.ndarray:
+def linkage(clusters: Clustering) -> np.ndarray:
     """SciPy's (C-1, 4) matrix. Leaf i is the class `clusters.names[i]`; heights are bits of AMI lost."""
     tree = clusters.merge_order()
     sizes = [1] * tree.leaves
@@ -54,12 +54,12 @@ def linkage(clusters: Clusters) -> np.ndarray:
     return np.column_stack([tree.merges, _heights(tree), sizes[tree.leaves :]])
 
 
-def linkage_lines(clusters: Clusters) -> Iterator[str]:
+def linkage_lines(clusters: Clustering) -> Iterator[str]:
     rows = linkage(clusters).tolist()
     return (f"{zero:.0f}\t{one:.0f}\t{height!r}\t{size:.0f}\n" for zero, one, height, size in rows)
 
 
-def json_lines(clusters: Clusters) -> Iterator[str]:
+def json_lines(clusters: Clustering) -> Iterator[str]:
     """One node a line, children before parents. A flat list, since parsers limit the depth of nesting."""
     paths, nodes = node_paths(clusters), []
     for path, members in zip(clusters.names, clusters.members, strict=True):
@@ -86,7 +86,7 @@ def _newick_label(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def newick_lines(clusters: Clusters, words: int | None = None) -> Iterator[str]:
+def newick_lines(clusters: Clustering, words: int | None = None) -> Iterator[str]:
     """Each class is a node named by its path. Its leaves are its first `words` words, by default all."""
     merges, paths, classes = _merges(clusters), node_paths(clusters), clusters.classes
     heights = [] if clusters.tree is None else [0.0] * classes + _heights(clusters.tree).tolist()

@@ -11,13 +11,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
+from brownclust.clustering.pipeline import cluster
+from brownclust.clustering.recount import with_counts
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.errors import BrownclustError
 from brownclust.lm.text import Text
-from brownclust.runtime.progress import Progress
+from brownclust.runtime.progress import Progress, silent
 
 SIZES = (50, 100, 140, 200, 300, 450, 700, 1000)
 LARGE_TEXT_SIZES = (100, 300, 1000)
@@ -58,8 +60,6 @@ def _cluster_all(
     jobs: list[tuple[BigramCounts, int]], effort: int, seed: int, threads: int, progress: Progress
 ) -> list[np.ndarray]:
     """For each (counts, classes), the labels of the counts' words. The jobs run side by side."""
-    from brownclust.clustering.pipeline import cluster
-
     stopped = threading.Event()
 
     def check(*_: object) -> None:
@@ -111,7 +111,7 @@ def clustered_classes(
     return [_symbols(row) for row in labels[::-1]]
 
 
-def given_classes(text: Text, clusters: Clusters, sizes: Sequence[int], mixed: bool) -> list[np.ndarray]:
+def given_classes(text: Text, clusters: Clustering, sizes: Sequence[int], mixed: bool) -> list[np.ndarray]:
     """The clusters cut at each size; by default whole, and for a mixture at smaller sizes too."""
     missing = clusters.labels_of(text.words, text.normalisation) < 0
     if missing.all():
@@ -130,7 +130,7 @@ def given_classes(text: Text, clusters: Clusters, sizes: Sequence[int], mixed: b
             smaller = smaller[-3::-3][:2]
         sizes = [*smaller[1 - len(SIZES) :], clusters.classes]
     if clusters.tree is None and min(sizes) < clusters.classes:
-        clusters = clusters.recount(text.bigrams())
+        clusters = with_counts(clusters, text.bigrams().over(clusters.words), silent)
     cuts = [_symbols(clusters.cut(size).labels_of(text.words, text.normalisation)) for size in sorted(sizes)]
     return list(
         {int(labels.max()): labels for labels in cuts}.values()

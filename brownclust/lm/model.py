@@ -1,28 +1,18 @@
-"""LanguageModel: training, scoring, prediction and export."""
+"""The value of a language model: its words and components, and the probabilities that they give."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
-from brownclust.corpus.sources import describe
-from brownclust.corpus.tokens import Tokeniser, token_blocks
-from brownclust.errors import BrownclustError, at_least, no_words
-from brownclust.files.text import PathName
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Normalisation
+from brownclust.errors import at_least
 from brownclust.lm import scoring
 from brownclust.lm.mixing.mixture import Mixture
-from brownclust.lm.scoring import END, UNKNOWN, Perplexity, Scored, SentenceScore, WordScore
-from brownclust.lm.text import text_sources, without_blank_lines
+from brownclust.lm.scoring import END, UNKNOWN, Scored, WordScore
 from brownclust.runtime.machine import thread_count
-from brownclust.runtime.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from brownclust.classes.clustering import Clusters
 
 Sentence = str | Sequence[str]
 """A line of text, or its tokens. Either is normalised as the training text was."""
@@ -34,7 +24,7 @@ class Prediction(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LanguageModel:
+class Model:
     """An n-gram model of words, of their classes, or a mixture of both. Threads may share one."""
 
     words: list[str]
@@ -43,71 +33,6 @@ class LanguageModel:
     mixture: Mixture
     source: str | None = None
     """The file that the model is mapped from."""
-
-    @classmethod
-    def train(
-        cls,
-        corpus: Corpus,
-        valid: Corpus | None = None,
-        *,
-        order: int = 5,
-        kind: str = "mix",
-        clusters: "Clusters | PathName | None" = None,
-        classes: int | Sequence[int] | None = None,
-        fixed_weights: bool = False,
-        effort: int = 1,
-        seed: int = 0,
-        threads: int | None = None,
-        progress: Progress = silent,
-        **options: Any,
-    ) -> "LanguageModel":
-        """Train on a corpus, which is read only once. `kind` is word, class or mix.
-
-        Class models have as many classes as `classes` says: cut from `clusters`, or else clustered here with
-        `effort` and `seed`. A mixture's weights are fitted on `valid`, or else on part of the corpus; they
-        depend on the context unless `fixed_weights`. `options` are those of `Reading.of`.
-        """
-        from brownclust.lm.training import Plan, train
-
-        sizes = [] if classes is None else np.atleast_1d(classes).tolist()
-        plan = Plan(
-            order, kind, clusters, sizes, fixed_weights, effort, seed, thread_count(threads), progress
-        )
-        return train(corpus, valid, plan, options)
-
-    @classmethod
-    def load(cls, path: PathName) -> "LanguageModel":
-        """Open a saved model by memory map."""
-        from brownclust.lm.storage import read
-
-        return read(path)
-
-    def save(self, path: PathName) -> None:
-        from brownclust.lm.storage import save
-
-        save(self, path)
-
-    def export(self, path: PathName, *, threads: int | None = None, progress: Progress = silent) -> list[str]:
-        """Write a word model as the ARPA file `path`; any other kind as files in the folder `path`.
-
-        Returns the files' names.
-        """
-        from brownclust.lm import export
-
-        if self.kind == "word":
-            files: dict[str, Iterable[bytes]] = {os.fspath(path): self.arpa(threads)}
-        else:
-            files = export.folder_files(self.mixture, self.words, path, thread_count(threads))
-        export.write_files(files, self.source, progress)
-        return list(files)
-
-    def arpa(self, threads: int | None = None) -> Iterator[bytes]:
-        """A word model's ARPA file, in pieces."""
-        from brownclust.lm.export import word_arpa
-
-        if self.kind != "word":
-            raise BrownclustError(f"a {self.kind} model is exported as several files; name a folder with -o")
-        return word_arpa(self.mixture, self.words, thread_count(threads))
 
     @property
     def kind(self) -> str:
@@ -127,44 +52,10 @@ class LanguageModel:
         ]
 
     def __repr__(self) -> str:
-        return f"<LanguageModel: {self.kind}, order {self.order}, {len(self.words):,} words>"
+        return f"<{type(self).__name__}: {self.kind}, order {self.order}, {len(self.words):,} words>"
 
     def __contains__(self, word: str) -> bool:
         return self.normalisation.word(word) in self._ids
-
-    def perplexity(
-        self, corpus: Corpus, *, threads: int | None = None, progress: Progress = silent, **options: Any
-    ) -> Perplexity:
-        """Of a corpus, less its blank lines. `options` are encoding, encoding_errors and json_field."""
-        sources = text_sources(corpus)
-        blocks = token_blocks(sources, self._reading(options), self._tokeniser(), threads, progress)
-        result = scoring.perplexity(self._scored(without_blank_lines(blocks), threads))
-        if result is None:
-            raise no_words(describe(sources))
-        return result
-
-    def scores(
-        self,
-        corpus: Corpus,
-        *,
-        words: bool = False,
-        threads: int | None = None,
-        progress: Progress = silent,
-        **options: Any,
-    ) -> Iterator[SentenceScore]:
-        """A score for every line of a corpus, lazily; a blank one is an empty sentence.
-
-        With `words`, each word's score too. `options` are as for `perplexity`.
-        """
-        sources = text_sources(corpus)
-        tokeniser = self._tokeniser()
-        blocks = token_blocks(sources, self._reading(options), tokeniser, 1 if words else threads, progress)
-        scores = scoring.sentence_scores(
-            self._scored(blocks, threads), _speller(tokeniser) if words else None
-        )
-        if (first := next(scores, None)) is None:
-            raise no_words(describe(sources))
-        return chain([first], scores)
 
     def score(self, sentence: Sentence, *, start: bool = True, end: bool = True) -> float:
         """One sentence's log10 probability. For a fragment, turn off the `start` or `end` mark."""
@@ -216,25 +107,9 @@ class LanguageModel:
     def _sentence_scores(self, tokens: list[str], start: bool, end: bool) -> np.ndarray:
         return np.log10(self.mixture.probabilities(self._encode(tokens, start, end))[1:])
 
-    def _reading(self, options: dict[str, Any]) -> Reading:
-        return replace(Reading.of(**options), normalisation=self.normalisation)
-
-    def _tokeniser(self) -> Tokeniser:
-        return Tokeniser(self.normalisation, self.words)
-
-    def _scored(self, blocks: Iterable[np.ndarray], threads: int | None) -> Iterator[Scored]:
+    def scored(self, blocks: Iterable[np.ndarray], threads: int | None) -> Iterator[Scored]:
+        """The score of each id of a text, as `token_blocks` gives it."""
         symbols = FIRST_WORD + len(self.words)
         return scoring.score_blocks(
             blocks, self.mixture.probabilities, symbols, self.order, thread_count(threads)
         )
-
-
-def _speller(tokeniser: Tokeniser) -> Callable[[list[int]], list[str]]:
-    """Spells ids, those of the unknown words that the tokeniser has met included."""
-    names = [END, UNKNOWN]
-
-    def spell(ids: list[int]) -> list[str]:
-        names.extend(tokeniser.words(len(names)))
-        return [names[symbol] for symbol in ids]
-
-    return spell

@@ -1,6 +1,5 @@
 """A model as one archive, opened by memory map."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,15 @@ from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName
 from brownclust.lm.mixing.component import Component
 from brownclust.lm.mixing.mixture import Mixture
-from brownclust.lm.model import LanguageModel
+from brownclust.lm.model import Model
 from brownclust.lm.store.table import CONTEXT, GRAM, Table
 
 FORMAT = Format("language model", 1)
 
 
-def save(model: LanguageModel, path: PathName) -> None:
+def save(model: Model, path: PathName) -> None:
     mixture = model.mixture
-    meta = {"normalisation": asdict(model.normalisation), "components": len(mixture.components)}
+    meta = {"normalisation": model.normalisation.stored(), "components": len(mixture.components)}
     arrays = {"words": pack_strings(model.words), "weights": mixture.weights}
     if mixture.factors is not None:
         arrays["factors"] = mixture.factors
@@ -33,7 +32,7 @@ def save(model: LanguageModel, path: PathName) -> None:
     write_archive(path, FORMAT, meta, arrays)
 
 
-def read(path: PathName) -> LanguageModel:
+def read(path: PathName) -> Model:
     archive = Archive(path, FORMAT)
     prefixes = [f"{number}/" for number in range(archive.meta["components"])]
 
@@ -45,9 +44,9 @@ def read(path: PathName) -> LanguageModel:
         table = Table(grams, archive[prefix + "contexts"].view(CONTEXT), archive[prefix + "starts"])
         return Component(table, optional(prefix + "labels"), optional(prefix + "counts"))
 
-    return LanguageModel(
+    return Model(
         unpack_strings(archive["words"]),
-        Normalisation(**archive.meta["normalisation"]),
+        Normalisation.restore(archive.meta["normalisation"]),
         Mixture([component(prefix) for prefix in prefixes], archive["weights"], optional("factors")),
         archive.path,
     )

@@ -52,9 +52,9 @@ class Text:
         return BigramCounts(self.words, pairs[blank:], counts[blank:], self.normalisation, False)
 
 
-def text_sources(corpus: Corpus) -> list[Any]:
+def text_sources(corpus: Corpus, reading: Reading) -> list[Any]:
     """`list_sources`, refusing our own stored files."""
-    sources = list_sources(corpus)
+    sources = list_sources(corpus, reading)
     for name in sources:
         if isinstance(name, str) and is_archive(name):
             raise BrownclustError(f"{name}: a stored brownclust file; a language model needs the text itself")

@@ -4,23 +4,23 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Normalisation, Reading
+from brownclust.classes.clustering import Clustering
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Reading
 from brownclust.corpus.sources import Source
 from brownclust.corpus.tokens import Tokeniser
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
+from brownclust.formats.loading import load_clusters
 from brownclust.lm.classes import clustered_classes, given_classes
 from brownclust.lm.estimate.kneser_ney import estimate
 from brownclust.lm.mixing.component import Component
 from brownclust.lm.mixing.evidence import Evidence, factor_columns
 from brownclust.lm.mixing.fitting import fit_factors, fit_weights
 from brownclust.lm.mixing.mixture import Mixture, cues_of
-from brownclust.lm.model import LanguageModel
+from brownclust.lm.model import Model
 from brownclust.lm.text import Text, hold_out, pool_unknown, read_whole, text_sources
 from brownclust.runtime.machine import check_room
 from brownclust.runtime.progress import Progress
@@ -38,7 +38,7 @@ class Plan:
 
     order: int
     kind: str
-    clusters: Clusters | PathName | None
+    clusters: Clustering | PathName | None
     sizes: Sequence[int]
     fixed_weights: bool
     effort: int
@@ -63,7 +63,7 @@ class Plan:
 
 def _classes(text: Text, plan: Plan) -> list[np.ndarray]:
     mixed = plan.kind == "mix"
-    if isinstance(plan.clusters, Clusters):
+    if isinstance(plan.clusters, Clustering):
         return given_classes(text, plan.clusters, plan.sizes, mixed)
     return clustered_classes(text, plan.sizes, mixed, plan.effort, plan.seed, plan.threads, plan.progress)
 
@@ -132,8 +132,8 @@ def _mixture(text: Text, valid: np.ndarray | None, plan: Plan) -> Mixture:
     return mixture._replace(components=[_component(text, labels, plan) for labels in (None, *classes)])
 
 
-def _valid_sources(valid: Corpus, training: list[Source]) -> list[Source]:
-    sources = text_sources(valid)
+def _valid_sources(valid: Corpus, training: list[Source], reading: Reading) -> list[Source]:
+    sources = text_sources(valid, reading)
     used = {os.path.realpath(name) for name in training if isinstance(name, str)}
     for name in sources:
         if isinstance(name, str) and os.path.realpath(name) in used:
@@ -143,13 +143,13 @@ def _valid_sources(valid: Corpus, training: list[Source]) -> list[Source]:
     return sources
 
 
-def train(corpus: Corpus, valid: Corpus | None, plan: Plan, options: dict[str, Any]) -> LanguageModel:
-    sources = text_sources(corpus)
-    valid_sources = None if valid is None else _valid_sources(valid, sources)
-    if plan.clusters is not None and not isinstance(plan.clusters, Clusters):
-        plan = replace(plan, clusters=Clusters.load(plan.clusters))
-    normalisation = plan.clusters.normalisation if isinstance(plan.clusters, Clusters) else Normalisation()
-    reading = Reading.of(replace(normalisation, verbatim=False), **options)
+def train(corpus: Corpus, valid: Corpus | None, plan: Plan, reading: Reading) -> Model:
+    sources = text_sources(corpus, reading)
+    valid_sources = None if valid is None else _valid_sources(valid, sources, reading)
+    if plan.clusters is not None:
+        clusters = load_clusters(plan.clusters, reading.decoding)
+        plan = replace(plan, clusters=clusters)
+        reading = reading.under(replace(clusters.normalisation, verbatim=False))
     tokeniser = Tokeniser(reading.normalisation)
     ids = read_whole(sources, reading, tokeniser, plan.threads, plan.progress)
     text, valid_ids = Text(ids, tokeniser.words(), reading.normalisation), None
@@ -165,4 +165,4 @@ def train(corpus: Corpus, valid: Corpus | None, plan: Plan, options: dict[str, A
     else:
         labels = _classes(text, plan)[0] if plan.kind == "class" else None
         mixture = Mixture([_component(text, labels, plan)], np.ones(1))
-    return LanguageModel(text.words, text.normalisation, mixture)
+    return Model(text.words, text.normalisation, mixture)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.corpus.counts import unpack_pairs
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL
 
@@ -18,7 +18,7 @@ def _typical(counts: np.ndarray, total: float, shares: np.ndarray) -> list[int]:
     return np.column_stack([found[best] - FIRST_WORD, np.rint(1000 * p[best])]).astype(int).ravel().tolist()
 
 
-def typical_contexts(clusters: Clusters, before: bool) -> list[list[int]]:
+def typical_contexts(clusters: Clustering, before: bool) -> list[list[int]]:
     """For each of the 2C-1 nodes, chosen from the most frequent words. The boundary has a negative number."""
     bigrams, merges, classes = clusters.bigrams, clusters.merge_order().merges, clusters.classes
     width = min(bigrams.unigrams.size, max(_FEWEST, min(_MOST, _CELLS // (2 * classes))))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from brownclust.analysis.neighbours import similarity
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.clustering.graph import Cells, Graph, build_graph, gather, new_cells
 from brownclust.clustering.information import f_table, g
 from brownclust.corpus.reading import FIRST_WORD
@@ -15,7 +15,7 @@ NONE = CANDIDATES
 _FROM_OWN_CLASS, _FROM_EACH_BRANCH, _BATCH = 40, 8, 20_000
 
 
-def candidates(clusters: Clusters) -> list[list[int]]:
+def candidates(clusters: Clustering) -> list[list[int]]:
     """For each class, its most frequent words, then those of each branch that it joins, up to the root."""
     frequent = [members[:CANDIDATES].tolist() for members in clusters.members]
     parents, siblings = {}, {}
@@ -58,7 +58,7 @@ def _score(
     return scores
 
 
-def nearest(clusters: Clusters, lists: list[list[int]], progress: Progress) -> np.ndarray:
+def nearest(clusters: Clustering, lists: list[list[int]], progress: Progress) -> np.ndarray:
     """(V, SHOWN) uint8: places in the word's class's list of candidates, best first, and then NONE."""
     graph, cells = build_graph(clusters.bigrams), new_cells(FIRST_WORD + clusters.classes)
     slots = np.concatenate([np.arange(FIRST_WORD), clusters.labels + FIRST_WORD]).astype(np.int32)

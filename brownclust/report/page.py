@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.files.atomic import atomic_bytes
 from brownclust.files.text import PathName
 from brownclust.formats.plot import line_plot
@@ -22,14 +22,14 @@ from brownclust.runtime.progress import Progress, silent
 _SCRIPTS = ("model.js", "tree.js", "details.js", "search.js", "start.js")
 
 
-def _amis(clusters: Clusters) -> np.ndarray:
+def _amis(clusters: Clustering) -> np.ndarray:
     """The AMI of a cut at 1, 2, ... C classes."""
     losses = clusters.merge_order().losses
     lost = np.append(np.cumsum(losses)[::-1], 0)
     return np.maximum((lost[0] if clusters.ami is None else clusters.ami) - lost, 0)
 
 
-def _plots(clusters: Clusters) -> str:
+def _plots(clusters: Clustering) -> str:
     cuts, amis = np.unique(np.rint(np.geomspace(2, clusters.classes, 16)).astype(int)), _amis(clusters)
     curve = list(zip(cuts.tolist(), amis[cuts - 1].tolist(), strict=True))
     by_size = np.bincount(np.log2(np.bincount(clusters.labels)).astype(int)).tolist()
@@ -43,7 +43,7 @@ def _plots(clusters: Clusters) -> str:
     return "".join(f"<figure>{plot}</figure>" for plot in plots)
 
 
-def _data(clusters: Clusters, progress: Progress) -> dict[str, Any]:
+def _data(clusters: Clustering, progress: Progress) -> dict[str, Any]:
     """What model.js reads. Words are numbered by falling count, and nodes as in `Tree`."""
     contexts = {"before": typical_contexts(clusters, True), "after": typical_contexts(clusters, False)}
     from brownclust.report import neighbours
@@ -73,7 +73,7 @@ def _default_title(source: str) -> str:
 
 
 def write_report(
-    clusters: Clusters, output: PathName, *, title: str | None = None, progress: Progress = silent
+    clusters: Clustering, output: PathName, *, title: str | None = None, progress: Progress = silent
 ) -> None:
     """Write the explorer. It needs counts and a merge order: `recount` a bare class file first."""
     data = json.dumps(_data(clusters, progress), ensure_ascii=False, separators=(",", ":"))

@@ -3,8 +3,7 @@
 Names load on first use, so that the command line can list the tasks without importing NumPy.
 """
 
-from importlib import import_module
-from typing import Any
+from brownclust.runtime.lazy import lazy_names
 
 _HOMES = {
     "Gain": "comparison",
@@ -15,9 +14,4 @@ _HOMES = {
     "train": "task_model",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'brownclust.tasks' has no attribute {name!r}")
-    return getattr(import_module(f"brownclust.tasks.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
+from brownclust.corpus.reading import Decoding
 from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
+from brownclust.formats.loading import load_clusters
 from brownclust.formats.plot import line_plot
 from brownclust.tasks.metrics import Scores, significance
-from brownclust.tasks.task_model import Labelled, Trainer, as_clusters
+from brownclust.tasks.task_model import Labelled, Trainer
 
-Source = Clusters | PathName
+Source = Clustering | PathName
 NONE = "none"
 """The name of the system without clusters."""
 _SIZES = (100, 500, 2500)
@@ -42,18 +44,22 @@ class Gain:
         return line_plot(series, title, "Training sentences", f"{self.metric}, %", log_x=True)
 
 
-def _named(clusters: Source | Sequence[Source] | Mapping[str, Source]) -> dict[str, Clusters | None]:
-    if isinstance(clusters, Clusters | str | os.PathLike):
+def _named(
+    clusters: Source | Sequence[Source] | Mapping[str, Source], decoding: Decoding
+) -> dict[str, Clustering | None]:
+    if isinstance(clusters, Clustering | str | os.PathLike):
         clusters = [clusters]
     if isinstance(clusters, Mapping):
         given = list(clusters.items())
     else:
-        given = [(each.source if isinstance(each, Clusters) else os.fspath(each), each) for each in clusters]
+        given = [
+            (each.source if isinstance(each, Clustering) else os.fspath(each), each) for each in clusters
+        ]
     if not given:
         raise BrownclustError("there are no clusters to compare; give --clusters")
-    systems: dict[str, Clusters | None] = {NONE: None}
+    systems: dict[str, Clustering | None] = {NONE: None}
     for name, source in given:
-        systems[f"{name} ({len(systems)})" if name in systems else name] = as_clusters(source)
+        systems[f"{name} ({len(systems)})" if name in systems else name] = load_clusters(source, decoding)
     return systems
 
 
@@ -76,7 +82,8 @@ def gain(
         at_least("--sizes", 1 if size is None else size, 1)
     if gold_tags and task != "parse":
         raise BrownclustError(f"--gold-tags is for parse, not {task}; leave it out")
-    systems, trainer = _named(clusters), Trainer(task, train, dev, **options)
+    trainer = Trainer(task, train, dev, **options)
+    systems = _named(clusters, trainer.decoding)
     gold, total = trainer.read(test), len(trainer.training.sentences)
     rows, pairs = [], []
     for size in sorted({min(size or total, total) for size in sizes or (*_SIZES, None)}):

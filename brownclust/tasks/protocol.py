@@ -20,7 +20,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.runtime.progress import Progress, silent
 
 
@@ -66,7 +66,7 @@ class Training:
     sentences: Sequence[Sentence]
     dev: Sequence[Sentence] = ()
     """Gold sentences to tune and stop on. Empty without `--dev`."""
-    clusters: Clusters | None = None
+    clusters: Clustering | None = None
     seed: int = 0
     threads: int = 1
     progress: Progress = silent
@@ -97,5 +97,5 @@ class Model(ABC):
 
     @classmethod
     @abstractmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         """The inverse of `store`, given the clusters that training had."""

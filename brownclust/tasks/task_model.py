@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.classes.storage import from_stored, to_stored
+from brownclust.corpus.reading import Decoding
 from brownclust.errors import BrownclustError, at_least
 from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName, display_name
+from brownclust.formats.loading import load_clusters
 from brownclust.runtime.machine import thread_count
 from brownclust.runtime.progress import Progress, silent
 from brownclust.tasks.batches import batches
@@ -60,7 +62,7 @@ class TaskModel:
     """Which of the task's models this is."""
     kind: Task
     model: Model
-    clusters: Clusters | None
+    clusters: Clustering | None
     vocabulary: list[str]
     """The training set's words, for the figures on unknown ones."""
 
@@ -183,7 +185,7 @@ class Trainer:
         if column is not None and task != "tag":
             raise BrownclustError(f"--column is for tag, not {task}; leave it out")
         self.kind = TASKS[task]() if column is None else Tagging(str(column))
-        self._decoding = encoding, encoding_errors
+        self.decoding = Decoding(encoding, encoding_errors)
         self.training = Training(
             self.read(train),
             [] if dev is None else self.read(dev),
@@ -194,13 +196,13 @@ class Trainer:
         )
 
     def read(self, data: Labelled) -> list[Sentence]:
-        return read_gold(self.kind, data, *self._decoding)
+        return read_gold(self.kind, data, *self.decoding)
 
     def _main_figure(self, gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> float:
         scores = self.kind.score(gold, predicted)
         return scores.figures[scores.main]
 
-    def _report_coverage(self, clusters: Clusters, sentences: Sequence[Sentence]) -> None:
+    def _report_coverage(self, clusters: Clustering, sentences: Sequence[Sentence]) -> None:
         words: Iterable[str] = [word for sentence in sentences for word in sentence.words]
         if self.task == "morph" and clusters.normalisation.chars:
             words = "".join(words)
@@ -212,7 +214,7 @@ class Trainer:
             _log.warning("%s: only %s; cluster %s.", clusters.source, coverage, advice)
 
     def fit(
-        self, clusters: Clusters | None, size: int | None = None, output: PathName | None = None
+        self, clusters: Clustering | None, size: int | None = None, output: PathName | None = None
     ) -> TaskModel:
         """Train on the first `size` sentences. `output` gets each best model so far, and then the last."""
         sentences = self.training.sentences[:size]
@@ -238,16 +240,12 @@ class Trainer:
             raise
 
 
-def as_clusters(clusters: Clusters | PathName) -> Clusters:
-    return clusters if isinstance(clusters, Clusters) else Clusters.load(clusters)
-
-
 def train(
     task: str,
     train: Labelled,
     dev: Labelled | None = None,
     *,
-    clusters: Clusters | PathName | None = None,
+    clusters: Clustering | PathName | None = None,
     sentences: int | None = None,
     output: PathName | None = None,
     **options: Any,
@@ -261,5 +259,6 @@ def train(
         at_least("--sentences", sentences, 1)
     if output is not None:
         check_output(output, [path for path in (train, dev, clusters) if isinstance(path, str | os.PathLike)])
-    loaded = None if clusters is None else as_clusters(clusters)
-    return Trainer(task, train, dev, **options).fit(loaded, sentences, output)
+    trainer = Trainer(task, train, dev, **options)
+    loaded = None if clusters is None else load_clusters(clusters, trainer.decoding)
+    return trainer.fit(loaded, sentences, output)

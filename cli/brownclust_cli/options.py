@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +10,7 @@ import click
 from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from brownclust.classes.clustering import Clusters
+    from brownclust.api.clusters import Clusters
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -81,6 +81,11 @@ counting = together(
 )
 
 
+def decoding_of(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's settings that apply to every text file, class files included."""
+    return {name: settings[name] for name in ("encoding", "encoding_errors") if name in settings}
+
+
 def load_clusters(
     path: str,
     corpus: tuple[str, ...] = (),
@@ -89,9 +94,9 @@ def load_clusters(
     **reading: Any,
 ) -> "Clusters":
     """CLUSTERS, after any `--corpus` recount and any `-c` cut."""
-    from brownclust.classes.clustering import Clusters
+    from brownclust.api.clusters import Clusters
 
-    loaded = Clusters.load(path)
+    loaded = Clusters.load(path, **decoding_of(reading))
     if corpus:
         loaded = loaded.recount(corpus, progress=progress, **reading)
     return loaded if classes is None else loaded.cut(classes)

@@ -13,7 +13,7 @@ import click
 from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from brownclust.classes.clustering import Clusters
+    from brownclust.api.clusters import Clusters
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 _COUNTER = "{desc}: {n_fmt} in {elapsed}"

@@ -3,8 +3,8 @@ import random
 
 import numpy as np
 import pytest
-from brownclust.association import topics as module
 
+from brownclust.analysis import topics as module
 from brownclust.analysis.nearness import LEFT_OUT, add_near_counts
 from brownclust.analysis.topics import topics
 from tests.samples import write, write_text

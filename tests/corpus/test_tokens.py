@@ -21,7 +21,7 @@ PIECES = [
 
 
 def tokens_by_line(path, **options):
-    reading = Reading.of(**options)
+    reading = Reading(Normalisation(verbatim=True)) if options.get("verbatim") else Reading.of(options)
     tokeniser = Tokeniser(reading.normalisation)
     ids = [token for block in token_blocks(path, reading, tokeniser) for token in block.tolist()]
     words = tokeniser.words()

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.features.paths import PathFeatures
 from brownclust.tasks.crf.attributes import Template
 from brownclust.tasks.crf.linear_chain import LinearChain
@@ -14,7 +14,7 @@ from brownclust.tasks.protocol import Model, Sentence, Stored, Training
 class CrfModel(Model):
     chain: LinearChain
 
-    def __init__(self, clusters: Clusters | None) -> None:
+    def __init__(self, clusters: Clustering | None) -> None:
         self.paths = None if clusters is None else PathFeatures(clusters)
 
     @abstractmethod
@@ -42,7 +42,7 @@ class CrfModel(Model):
         return self.chain.store()
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         model = cls(clusters)
         model.chain = LinearChain.restore(stored)
         return model

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.tasks.bmes import to_words
 from brownclust.tasks.crf.attributes import Template, path_views, window
@@ -66,7 +66,7 @@ class CrfSegmenter(CrfModel):
         return super().store().including("list", Stored({}, {"words": pack_strings(self._words.words)}))
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         model = super().restore(stored, clusters)
         model._words = WordList((word, 0) for word in unpack_strings(stored.part("list").arrays["words"]))
         return model

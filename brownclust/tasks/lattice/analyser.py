@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError
 from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import pack_strings
@@ -185,7 +185,7 @@ class LatticeAnalyser(Model):
         return stored
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         known, unknown = (Trie(**stored.part(name).arrays) for name in ("known", "unknown"))
         arrays = _Arrays(*(stored.arrays[name] for name in _Arrays._fields))
         return cls(stored.meta["tags"], known, unknown, Alphabet(**stored.part("alphabet").arrays), arrays)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
 from brownclust.tasks.neural.layers import Dropout
@@ -71,7 +71,7 @@ class FeedForward(Network, Attacher):
     Settings = FeedForwardSettings
 
     def __init__(
-        self, settings: FeedForwardSettings, inventory: Inventory, clusters: Clusters | None
+        self, settings: FeedForwardSettings, inventory: Inventory, clusters: Clustering | None
     ) -> None:
         super().__init__(settings, inventory, clusters)
         self.tag_numbers = {tag: number for number, tag in enumerate(inventory["tags"], 1)}

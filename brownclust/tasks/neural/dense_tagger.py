@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError
 from brownclust.tasks.metrics import marks_spans
 from brownclust.tasks.neural.chain import Chain
@@ -85,7 +85,7 @@ def _chain(inventory: Inventory) -> Chain:
 class ResidualTagger(Labeller):
     Settings = TaggerSettings
 
-    def __init__(self, settings: TaggerSettings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(self, settings: TaggerSettings, inventory: Inventory, clusters: Clustering | None) -> None:
         super().__init__(settings, inventory, clusters)
         width = 2 * settings.hidden
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT)

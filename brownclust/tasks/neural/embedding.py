@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.features.paths import PathFeatures
 from brownclust.tasks.neural.network import Inventory
 from brownclust.tasks.neural.vectors import Vectors, read_vectors
@@ -62,7 +62,7 @@ class Embedding(nn.Module):
         self,
         inventory: Inventory,
         size: int,
-        clusters: Clusters | None,
+        clusters: Clustering | None,
         dropout: float = 0,
         sparse: bool = False,
         path_weight: float = 1,

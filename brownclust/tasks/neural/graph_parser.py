@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError
 from brownclust.tasks.crf.tagger import shape
 from brownclust.tasks.neural.embedding import Columns, Embedding, survey
@@ -61,7 +61,7 @@ class Biaffine(Network, Attacher):
 
     Settings = GraphSettings
 
-    def __init__(self, settings: GraphSettings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(self, settings: GraphSettings, inventory: Inventory, clusters: Clustering | None) -> None:
         super().__init__(settings, inventory, clusters)
         self.embedding = Embedding(inventory, settings.embedding, clusters, _FEATURE_DROPOUT)
         self.encoder = ResidualBiLstm(

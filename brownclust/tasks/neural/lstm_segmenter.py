@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.tasks.neural.chain import Chain
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
 from brownclust.tasks.neural.layers import Dropout
@@ -90,7 +90,9 @@ def _pieces(text: Text) -> Spans:
 class WindowLstm(Labeller):
     Settings = SegmenterSettings
 
-    def __init__(self, settings: SegmenterSettings, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(
+        self, settings: SegmenterSettings, inventory: Inventory, clusters: Clustering | None
+    ) -> None:
         super().__init__(settings, inventory, clusters)
         self.window = settings.before + 1 + settings.after
         self.embedding = Embedding(

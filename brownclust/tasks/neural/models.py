@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.tasks.neural.network import Network
 from brownclust.tasks.neural.training import seeded
 from brownclust.tasks.neural.vectors import check_start
@@ -44,7 +44,7 @@ class LabellerModel(Model):
         return self.network.store()
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         return cls(cls.network_type.restore(stored, clusters))
 
 

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.tasks.protocol import Stored
 from brownclust.tasks.settings import declared
 
@@ -19,7 +19,7 @@ Inventory = dict[str, Any]
 class Network(nn.Module):
     Settings: ClassVar[type[Any]]
 
-    def __init__(self, settings: Any, inventory: Inventory, clusters: Clusters | None) -> None:
+    def __init__(self, settings: Any, inventory: Inventory, clusters: Clustering | None) -> None:
         super().__init__()
         self.settings, self.inventory = settings, inventory
 
@@ -32,7 +32,7 @@ class Network(nn.Module):
         return Stored(meta, {"safetensors": np.frombuffer(weights, np.uint8)})
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         with torch.random.fork_rng(devices=[]):
             network = cls(cls.Settings(**stored.meta["settings"]), stored.meta["inventory"], clusters)
         network.load_state_dict(safetensors.torch.load(stored.arrays["safetensors"].tobytes()))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.tasks.crf.tagger import CrfTagger
 from brownclust.tasks.parsing.arc_standard import NONE
 from brownclust.tasks.parsing.epochs import EpochSettings, best_epoch
@@ -47,7 +47,7 @@ class Attacher:
 
     @classmethod
     @abstractmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self: ...
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self: ...
 
 
 class Parser(Model):
@@ -83,7 +83,7 @@ class Parser(Model):
         return own.including("tagger", self.tagger.store()).including("attacher", self.attacher.store())
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         return cls(
             CrfTagger.restore(stored.part("tagger"), clusters),
             stored.meta["relations"],

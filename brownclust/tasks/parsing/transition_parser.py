@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from brownclust.classes.clustering import Clusters
+from brownclust.classes.clustering import Clustering
 from brownclust.features.paths import PathFeatures
 from brownclust.tasks.parsing import arc_standard, linear
 from brownclust.tasks.parsing.epochs import inherited
@@ -29,7 +29,7 @@ class Settings(ParserSettings):
 
 
 class SparseAttacher(Attacher):
-    def __init__(self, weights: np.ndarray, relations: int, clusters: Clusters | None) -> None:
+    def __init__(self, weights: np.ndarray, relations: int, clusters: Clustering | None) -> None:
         self.weights, self.relations = weights, relations
         self.paths = None if clusters is None else PathFeatures(clusters, PREFIXES)
         self.templates = templates(clusters is not None)
@@ -68,7 +68,7 @@ class SparseAttacher(Attacher):
         )
 
     @classmethod
-    def restore(cls, stored: Stored, clusters: Clusters | None) -> Self:
+    def restore(cls, stored: Stored, clusters: Clustering | None) -> Self:
         return cls(stored.arrays["weights"].astype(np.float32), stored.meta["relations"], clusters)
 
 

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -33,12 +33,14 @@ def command(
       brownclust ami out corpus.txt
     """
     with reporting(quiet) as progress:
-        clusters = options.load_clusters(clusters_path)
-        from brownclust.corpus.counting import count
+        clusters = options.load_clusters(clusters_path, **settings)
+        from brownclust.corpus.counting import count_bigrams
+        from brownclust.corpus.reading import Counting, CountOptions, Reading
 
-        counts = count(corpus, normalisation=clusters.normalisation, progress=progress, **settings)
+        asked = cast(CountOptions, settings | {"progress": progress})
+        counts = count_bigrams(corpus, Reading.of(asked, clusters), Counting.of(asked))
         if classes is not None:
-            clusters = (
-                clusters.recount(counts, progress=progress) if clusters.tree is None else clusters
-            ).cut(classes)
+            if clusters.tree is None:
+                clusters = clusters.recount(counts, progress=progress)
+            clusters = clusters.cut(classes)
     print_figures(clusters.score(counts), as_json)

@@ -48,7 +48,7 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
     """
     started, checkpoint = time.monotonic(), os.path.join(output, ".checkpoint")
     options.guard_folder(output, [*corpus, settings["vocab"], settings["init"]])
-    from brownclust.clustering.pipeline import cluster
+    from brownclust.api.clustering import cluster
 
     with reporting(quiet) as progress:
         clusters = cluster(corpus, checkpoint=checkpoint, progress=progress, **settings)

@@ -39,6 +39,8 @@ def command(
     from brownclust.formats.export import coarsen
 
     with reporting(quiet) as progress:
-        clusters = coarsen(options.load_clusters(clusters_path, corpus, progress=progress), classes, prefix)
-        figures = compare(clusters, other, **settings)
+        clusters = options.load_clusters(
+            clusters_path, corpus, None, progress, **options.decoding_of(settings)
+        )
+        figures = compare(coarsen(clusters, classes, prefix), other, **settings)
     print_figures(figures, as_json)

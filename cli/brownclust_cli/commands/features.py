@@ -62,7 +62,8 @@ def command(
     from brownclust.features.tagger_input import add_features, crfpp_template
 
     with reporting(quiet) as progress, open_output(output) as stream:
-        features = PathFeatures(options.load_clusters(clusters_path), prefixes, window, pad)
+        clusters = options.load_clusters(clusters_path, **options.decoding_of(settings))
+        features = PathFeatures(clusters, prefixes, window, pad)
         coverage = add_features(features, file, stream, progress=progress, **settings)
         if template:
             with open_output(template) as template_stream:

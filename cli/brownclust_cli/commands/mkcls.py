@@ -25,7 +25,7 @@ def command(text: str, output: str, quiet: bool, **settings: Any) -> None:
     Example:
       brownclust mkcls -c50 -n2 -pcorpus.txt -Vcorpus.classes opt
     """
-    from brownclust.formats.mkcls import mkcls
+    from brownclust.compat.mkcls import mkcls
 
     with reporting(quiet) as progress:
         clusters = mkcls(text, output, progress=progress, **settings)
