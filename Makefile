@@ -28,5 +28,5 @@ test-bounds: .venv/installed-dev
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[dask,tasks,neural,dev]'
+	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[dask,neural,pandas,parquet,subwords,tasks,dev]'
 	touch $@

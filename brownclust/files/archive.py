@@ -6,20 +6,21 @@ Layout: MAGIC, the header's length and CRC-32, the JSON header, then each array 
 import json
 import mmap
 import os
-import struct
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from zlib_ng.zlib_ng import crc32  # A tenth of a second for a gigabyte, so nothing need go unchecked
 
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import atomic_bytes
+from brownclust.files.kinds import MAGIC
+from brownclust.files.kinds import PREFIX as _PREFIX
+from brownclust.files.kinds import is_archive as is_archive
 from brownclust.files.text import PathName
 
-MAGIC = b"\x89brownclust\0"
-_PREFIX = struct.Struct(f"<{len(MAGIC)}sQI")
 _ALIGNMENT = 64
 
 
@@ -40,18 +41,10 @@ def unpack_strings(packed: np.ndarray) -> list[str]:
     return str(packed.data, "utf-8", "surrogateescape").split("\n")[:-1]
 
 
-def is_archive(path: PathName) -> bool:
-    """Whether `path` is a local file that starts as ours do. A pipe is never read."""
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with open(path, "rb") as stream:
-        return stream.read(len(MAGIC)) == MAGIC
-
-
 def write_archive(
     path: PathName, form: Format, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
-    """Store atomically. The same content gives the same bytes."""
+    """Store atomically, in place of no file but one of this kind. The same content gives the same bytes."""
     contents = [np.ascontiguousarray(array).reshape(-1).view(np.uint8) for array in arrays.values()]
     entries, size = {}, 0
     for (name, array), content in zip(arrays.items(), contents, strict=True):
@@ -66,11 +59,21 @@ def write_archive(
         {"kind": form.kind, "version": form.version, "meta": meta, "arrays": entries, "size": size}
     ).encode()
     header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
-    with atomic_bytes(path) as stream:
+    with atomic_bytes(path, form.kind) as stream:
         stream.write(_PREFIX.pack(MAGIC, len(header), crc32(header)) + header)
         for content in contents:
             stream.write(content.data)
             stream.write(bytes(-content.size % _ALIGNMENT))
+
+
+def _contents(stream: BinaryIO) -> np.ndarray:
+    """A whole file, read-only. Windows cannot replace a file that is mapped, so there it is copied."""
+    if sys.platform != "win32":
+        return np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+    stream.seek(0)
+    data = np.fromfile(stream, np.uint8)
+    data.flags.writeable = False
+    return data
 
 
 class Archive:
@@ -82,7 +85,7 @@ class Archive:
             with open(path, "rb") as stream:
                 if stream.read(len(MAGIC)) != MAGIC:
                     raise BrownclustError(f"{path}: not a brownclust {form.kind} file; check the path")
-                data = np.frombuffer(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+                data = _contents(stream)
         except OSError as error:
             raise BrownclustError(f"{path}: cannot be opened ({error.strerror}); check the path") from None
         if data.size < _PREFIX.size:

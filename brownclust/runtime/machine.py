@@ -1,10 +1,11 @@
 """This machine's cores and memory, and running kernels on its threads."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
+from functools import cache
 from typing import TypeVar
 
 from brownclust.errors import BrownclustError, at_least
@@ -12,24 +13,32 @@ from brownclust.errors import BrownclustError, at_least
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _ASSUMED_MEMORY = 16 << 30
-_CONTAINER_LIMITS = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+
+
+@cache
+def _cores_allowed() -> int:
+    import proclimits  # Commands that only read results never ask.
+
+    return math.ceil(proclimits.get_cpu_limit() or os.cpu_count() or 1)
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, checked, or else the number of cores that this process may use."""
+    """`threads`, checked, or else the cores that this process may use, within any container's quota."""
     if threads is not None:
         at_least("--threads", threads, 1)
         return threads
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return min(_cores_allowed(), len(os.sched_getaffinity(0)))
+    return _cores_allowed()
 
 
+@cache
 def memory_size() -> int:
-    """Bytes of physical memory, or the container's share. Windows does not say, and is taken as 16 GB."""
-    if not hasattr(os, "sysconf"):
-        return _ASSUMED_MEMORY
-    limits = [Path(name).read_text().strip() for name in _CONTAINER_LIMITS if os.access(name, os.R_OK)]
-    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([physical, *(int(limit) for limit in limits if limit.isdigit())])
+    """Bytes of physical memory, or the tightest limit of the containers and jobs around this process."""
+    import proclimits
+
+    budget = proclimits.get_memory_budget()
+    return budget.limit if budget else proclimits.get_machine_memory_bytes() or _ASSUMED_MEMORY
 
 
 def check_room(size: int, what: str, fix: str) -> None:

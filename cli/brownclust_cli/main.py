@@ -1,9 +1,8 @@
 """The entry point: finds commands, and turns every expected failure into one line."""
 
 import gc
-import io
-import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 
@@ -11,6 +10,10 @@ import click
 
 from brownclust.errors import BrownclustError
 from brownclust_cli import commands
+from brownclust_cli.guards import guard_forgotten_name
+from brownclust_cli.streams import standard_streams
+
+_SIGNALLED = 128  # A shell reports a signal as this plus its number.
 
 
 class _Commands(click.Group):
@@ -37,40 +40,47 @@ def cli() -> None:
     """
 
 
+def _one_line(error: Exception) -> tuple[str, int]:
+    """The message and the exit status for a failure."""
+    if isinstance(error, click.UsageError):
+        where = error.ctx.command_path if error.ctx else "brownclust"
+        return f"{error.format_message()} See: {where} --help", error.exit_code
+    if isinstance(error, click.Abort):
+        if isinstance(error.__cause__, EOFError):  # Click takes any early end for the user's Ctrl-D.
+            return f"an input is cut short ({error.__cause__}); get a whole copy", 1
+        return "interrupted", _SIGNALLED + signal.SIGINT
+    if isinstance(error, MemoryError):
+        return "out of memory; try a higher --min-count, fewer classes or a smaller input", 1
+    if isinstance(error, OSError):
+        return f"{error.filename or 'output'}: {error.strerror or error}; check the path and disk", 1
+    return str(error), 1
+
+
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
+        guard_forgotten_name(arguments)
         status = cli.main(arguments, "brownclust", standalone_mode=False) or 0
         sys.stdout.flush()
         return status
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
-    except click.UsageError as error:
-        where = error.ctx.command_path if error.ctx else "brownclust"
-        message, status = f"{error.format_message()} See: {where} --help", error.exit_code
-    except (click.Abort, KeyboardInterrupt):
-        message, status = "interrupted", 130
-    except BrownclustError as error:
-        message, status = str(error), 1
-    except MemoryError:
-        message, status = "out of memory; try a higher --min-count, fewer classes or a smaller input", 1
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except OSError as error:
-        message, status = (
-            f"{error.filename or 'output'}: {error.strerror or error}; check the path and disk",
-            1,
-        )
+    except KeyboardInterrupt:
+        message, status = _one_line(click.Abort())
+    except (click.UsageError, click.Abort, BrownclustError, MemoryError, OSError) as error:
+        message, status = _one_line(error)
     click.echo(f"brownclust: {' '.join(message.splitlines())}", err=True)
     return status
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     gc.set_threshold(200_000)  # Importing numba makes many objects and little garbage.
-    status = run(sys.argv[1:])
+    # An exception removes unfinished outputs, and a container's first process ignores an unhandled signal.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
+    with standard_streams():
+        status = run(sys.argv[1:])
     gc.freeze()  # Spares the collection at exit.
     sys.exit(status)

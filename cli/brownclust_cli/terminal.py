@@ -5,11 +5,12 @@ import logging
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from brownclust.files.atomic import atomic_text
 from brownclust.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -82,16 +83,9 @@ def reporting(quiet: bool) -> Iterator[Progress]:
         logger.removeHandler(notes)
 
 
-@contextmanager
-def open_output(path: str | None) -> Iterator[TextIO]:
+def open_output(path: str | None) -> AbstractContextManager[TextIO]:
     """Standard output, or the file named by `-o`, which appears only if the block succeeds."""
-    from brownclust.files.atomic import atomic_text
-
-    if path is None or path == "-":
-        yield sys.stdout
-    else:
-        with atomic_text(path) as stream:
-            yield stream
+    return atomic_text("-" if path is None else path)
 
 
 def printable(text: str) -> str:
