@@ -1,34 +1,25 @@
 """The entry point: finds commands, and turns every expected failure into one line."""
 
 import gc
-import pkgutil
 import signal
 import sys
-from importlib import import_module
 
 import click
 
 from brownclust.errors import BrownclustError
 from brownclust_cli import commands
+from brownclust_cli.discovery import Commands
 from brownclust_cli.guards import guard_forgotten_name
 from brownclust_cli.streams import standard_streams
 
 _SIGNALLED = 128  # A shell reports a signal as this plus its number.
 
 
-class _Commands(click.Group):
-    """Each module in `commands` is a command, imported only when it is needed."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        return import_module(f"{commands.__name__}.{cmd_name}").command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=Commands,
+    package=commands.__name__,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(package_name="brownclust")
 def cli() -> None:
     """Brown word clustering, class-based language models and path features.
