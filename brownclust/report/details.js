@@ -2,20 +2,37 @@
 
 const FIRST_WORDS = 100;
 const MORE_WORDS = 1000;
+const LEAST_DETAILS = 250; // Pixels of the details that must be on the screen.
 
-function follow(word) {
-  selectWord(word);
-  byId("details").focus({ preventScroll: true }); // The button that had the focus is gone.
+// On a phone the details lie below the tree.
+function revealDetails() {
+  const { top } = byId("details").getBoundingClientRect();
+  if (top < 0 || top > innerHeight - LEAST_DETAILS) byId("details").scrollIntoView();
+}
+
+// A real link, so that it can be copied or opened in a new tab.
+function wordLink(word, attributes, ...children) {
+  const onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    selectWord(word);
+    byId("details").focus({ preventScroll: true }); // The link that had the focus is gone.
+    revealDetails();
+  };
+  const href = addressOf({ ...view, word, zoomed: null });
+  return element("a", { href, draggable: false, onclick, ...attributes }, ...children);
 }
 
 function chip(word) {
-  const made = button(() => follow(word), wordText(word), element("small", {}, figure(data.counts[word])));
-  made.setAttribute("aria-current", word === view.word);
-  return made;
+  const title = `Seen ${counted(data.counts[word], "time")}`;
+  const attributes = { class: "chip", title, "aria-current": word === view.word };
+  return wordLink(word, attributes, wordText(word), aside(figure(data.counts[word])));
 }
 
 function wordDetails(word) {
   const near = neighbours(word).map(chip);
+  const { path } = view.node;
+  const beyondCut = element("span", { class: "beyond", title: "Below the cut" }, wordPath(word).slice(path.length));
   return element(
     "div",
     { id: "word" },
@@ -23,65 +40,79 @@ function wordDetails(word) {
       "div",
       { class: "title" },
       element("h2", {}, wordText(word)),
-      element("code", {}, wordPath(word)),
-      element("span", { class: "note" }, `${counted(data.counts[word], "token")} · rank ${figure(word + 1)}`),
+      element("code", { title: "The word's path" }, path, beyondCut),
+      note(`seen ${counted(data.counts[word], "time")} · rank ${figure(word + 1)}`),
     ),
-    element("h3", {}, "Nearest words"),
+    element("h3", {}, "Nearest words ", note("used most like it, with the times each was seen")),
     element("div", { id: "neighbours", class: "chips" }, ...(near.length ? near : ["None shares a context."])),
   );
 }
 
+function contextLine({ word, percent }, most, boundary) {
+  const attributes = { class: "context", style: `--share:${(100 * percent) / most}%` };
+  const share = aside(percent ? `${percent.toFixed(1)}%` : "<0.1%");
+  if (word < 0) return element("div", attributes, element("i", { class: "sample note" }, boundary), share);
+  return wordLink(word, attributes, element("span", { class: "sample" }, wordText(word)), share);
+}
+
 function contexts(side, heading, boundary) {
   const flat = data[side][view.node.id];
-  const pairs = flat.flatMap((word, at) => (at % 2 ? [] : [[word, flat[at + 1] / 10]]));
-  pairs.sort((a, b) => b[1] - a[1]);
-  const most = Math.max(...pairs.map(([, percent]) => percent), 0.1);
-  const lines = pairs.map(([word, percent]) =>
-    element(
-      word < 0 ? "div" : "button",
-      { class: "context", style: `--share:${(100 * percent) / most}%`, onclick: () => word < 0 || follow(word) },
-      element("span", { class: "sample" }, word < 0 ? element("i", { class: "note" }, boundary) : wordText(word)),
-      element("small", {}, percent ? `${percent.toFixed(1)}%` : "<0.1%"),
-    ),
-  );
-  const none = element("p", { class: "note" }, "No word stands out.");
+  const typical = flat.flatMap((word, at) => (at % 2 ? [] : [{ word, percent: flat[at + 1] / 10 }]));
+  typical.sort((a, b) => b.percent - a.percent);
+  const most = typical[0]?.percent || 0.1;
+  const lines = typical.map((context) => contextLine(context, most, boundary));
+  const none = note("No word stands out.");
   return element("div", { id: side }, element("h3", {}, heading), ...(lines.length ? lines : [none]));
 }
 
-function wordList(node) {
-  const list = element("div", { id: "members", class: "chips" }, ...members(node, FIRST_WORDS).map(chip));
-  const more = button(() => {
-    const added = members(node, list.childElementCount - 1 + MORE_WORDS).slice(list.childElementCount - 1).map(chip);
-    more.before(...added);
-    added[0].focus();
-    if (list.childElementCount > node.size) more.remove();
-  }, "Show more…");
-  if (node.size > FIRST_WORDS) list.append(more);
+// The node's first words. The chosen word shows however far down it is.
+function wordList(node, size) {
+  const shown = members(node, size);
+  const list = element("div", { id: "members", class: "chips" }, ...shown.map(chip));
+  if (view.word !== null && view.word > shown.at(-1)) list.append("…", chip(view.word));
+  const showMore = () => {
+    list.replaceWith(wordList(node, size + MORE_WORDS));
+    byId("members").children[size].focus();
+  };
+  if (node.size > size) list.append(button(showMore, `Show more (${figure(node.size - size)} left)`));
   return list;
 }
 
-function drawDetails() {
-  const { node, word } = view;
+function classTitle(node) {
   const kind = node === root ? "All words" : branches(node) ? "Branch " : "Class ";
-  const facts = [counted(node.size, "word"), `${+((100 * node.count) / root.count).toPrecision(3)}% of tokens`];
-  const title = element(
+  const share = Number(((100 * node.count) / root.count).toPrecision(3));
+  return element(
     "div",
     { id: "class", class: "title" },
     element("h2", {}, kind, element("code", {}, node.path)),
-    element("span", { class: "note" }, facts.join(" · ")),
+    note(`${counted(node.size, "word")} · ${share}% of the text`),
+    element(
+      "span",
+      { class: "actions" },
+      button(() => copyWords(node), "Copy words"),
+      button(() => downloadWords(node), "Download CSV"),
+    ),
   );
-  const sides = element(
+}
+
+const bothContexts = () =>
+  element(
     "div",
     { class: "contexts" },
     contexts("before", "Typical words before", "start of line"),
     contexts("after", "Typical words after", "end of line"),
   );
+
+function drawDetails() {
+  const { node, word } = view;
   byId("details").replaceChildren(
-    ...(word === null ? [] : [wordDetails(word)]),
-    title,
-    ...(node === root ? [] : [sides]),
-    element("h3", {}, "Words, with their counts"),
-    wordList(node),
+    node === root ? byId("welcome").content.cloneNode(true) : "",
+    word === null ? "" : wordDetails(word),
+    classTitle(node),
+    element("p", { id: "taken", class: "note", role: "status" }),
+    node === root ? "" : bothContexts(),
+    element("h3", {}, "Words ", note("with the times each was seen")),
+    wordList(node, FIRST_WORDS),
   );
   byId("details").scrollTop = 0;
 }

@@ -1,7 +1,6 @@
-// The data, the view's state, and what changes that state.
+// The words and their tree.
 // Nodes 0 to C-1 are the classes, and merge i makes node C + i. Words are numbered by falling count.
 
-const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const words = data.words.split("\n");
 const classes = data.merges.length + 1;
@@ -28,18 +27,25 @@ for (const node of nodes) {
   node.sample = [...zero.sample, ...one.sample].sort((a, b) => a - b).slice(0, SAMPLE);
 }
 const root = nodes.at(-1);
-const view = { cut: classes, top: root, node: root, word: null, open: new Set() };
 
-const branches = (node) => node.id >= 2 * classes - view.cut;
 const holds = (node, other) => node.first <= other.first && other.last <= node.last;
-const lineage = (node) => {
+const classOf = (word) => nodes[data.labels[word]];
+const wordPath = (word) => classOf(word).path + (data.suffixes?.[word] ?? "");
+
+// The nodes from the root down to this one.
+function lineage(node) {
   const line = [];
   for (let above = node; above; above = above.parent) line.push(above);
   return line.reverse();
-};
-// The node itself, or the class that holds it at this cut.
-const atCut = (node) => lineage(node).find((above) => !branches(above)) ?? node;
-const wordPath = (word) => nodes[data.labels[word]].path + (data.suffixes?.[word] ?? "");
+}
+
+// The highest node whose path starts with these bits, or else the class whose words' paths may go on with them.
+function nodeAt(bits) {
+  const agrees = ({ path }) => path.startsWith(bits) || bits.startsWith(path);
+  let node = root;
+  while (node?.children && node.path.length < bits.length) node = node.children.find(agrees);
+  return node && agrees(node) ? node : null;
+}
 
 function neighbours(word) {
   const each = nearest.length / words.length;
@@ -48,59 +54,10 @@ function neighbours(word) {
   return places.filter((place) => place < candidates.length).map((place) => candidates[place]);
 }
 
-function members(node, most) {
+function members(node, most = Infinity) {
   const found = [];
   for (let word = 0; word < words.length && found.length < most; word++) {
-    if (node.first <= data.labels[word] && data.labels[word] <= node.last) found.push(word);
+    if (holds(node, classOf(word))) found.push(word);
   }
   return found;
 }
-
-// Unfold the largest branches under a node, enough to fill a screen.
-function unfold(node) {
-  const shown = [node];
-  for (let step = 0; step < 9; step++) {
-    const [widest] = shown.filter(branches).sort((a, b) => b.weight - a.weight);
-    if (!widest) break;
-    view.open.add(widest);
-    shown.splice(shown.indexOf(widest), 1, ...widest.children);
-  }
-}
-
-function select(node, word = null) {
-  view.node = atCut(node);
-  view.word = word;
-  if (!branches(view.top) || !holds(view.top, view.node)) view.top = root;
-  for (const above of lineage(view.node).slice(0, -1)) view.open.add(above);
-  drawTree();
-  drawDetails();
-}
-
-function selectWord(word) {
-  const node = nodes[data.labels[word]];
-  view.top = lineage(atCut(node)).at(-6) ?? root;
-  select(node, word);
-}
-
-function zoom(node, chosen = node) {
-  view.top = branches(node) ? node : node.parent;
-  unfold(view.top);
-  select(chosen, chosen === view.node ? view.word : null);
-}
-
-// Users' words reach the page only through `append`, as text.
-function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) made[name] = value;
-    else if (value !== null) made.setAttribute(name, value);
-  }
-  made.append(...children);
-  return made;
-}
-
-const figure = new Intl.NumberFormat("en").format;
-const counted = (count, one, many = one + "s") => `${figure(count)} ${count === 1 ? one : many}`;
-const wordText = (word) => element("bdi", {}, words[word]);
-const sampleText = (node, most) => node.sample.slice(0, most).flatMap((word) => [wordText(word), " "]);
-const button = (onclick, ...children) => element("button", { type: "button", onclick }, ...children);

@@ -14,12 +14,11 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.files.atomic import atomic_bytes
 from brownclust.files.text import PathName
-from brownclust.formats.plot import line_plot
 from brownclust.formats.trees import node_paths
 from brownclust.report.contexts import typical_contexts
 from brownclust.runtime.progress import Progress, silent
 
-_SCRIPTS = ("model.js", "tree.js", "details.js", "search.js", "start.js")
+_SCRIPTS = "elements model view address map outline taking details cut search start"
 
 
 def _amis(clusters: Clustering) -> np.ndarray:
@@ -27,20 +26,6 @@ def _amis(clusters: Clustering) -> np.ndarray:
     losses = clusters.merge_order().losses
     lost = np.append(np.cumsum(losses)[::-1], 0)
     return np.maximum((lost[0] if clusters.ami is None else clusters.ami) - lost, 0)
-
-
-def _plots(clusters: Clustering) -> str:
-    cuts, amis = np.unique(np.rint(np.geomspace(2, clusters.classes, 16)).astype(int)), _amis(clusters)
-    curve = list(zip(cuts.tolist(), amis[cuts - 1].tolist(), strict=True))
-    by_size = np.bincount(np.log2(np.bincount(clusters.labels)).astype(int)).tolist()
-    sizes = [(2.0**power, classes) for power, classes in enumerate(by_size)]
-    plots = [
-        line_plot({"AMI": curve}, "Mutual information kept by a cut", "Classes", "AMI in bits", log_x=True),
-        line_plot(
-            {"Sizes": sizes}, "Class sizes", "Words in a class, up to twice this", "Classes", log_x=True
-        ),
-    ]
-    return "".join(f"<figure>{plot}</figure>" for plot in plots)
 
 
 def _data(clusters: Clustering, progress: Progress) -> dict[str, Any]:
@@ -77,11 +62,10 @@ def write_report(
 ) -> None:
     """Write the explorer. It needs counts and a merge order: `recount` a bare class file first."""
     data = json.dumps(_data(clusters, progress), ensure_ascii=False, separators=(",", ":"))
-    script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS.split())])
     page = Template(_asset("page.html")).substitute(
         title=escape(title or _default_title(clusters.source)),
         style=_asset("page.css"),
-        plots=_plots(clusters),
         data=data.replace("<", "\\u003c"),  # So that no word can close the element or open a comment.
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -1,12 +1,4 @@
-// The cut, the theme, and the first view.
-
-function cutAt(wanted) {
-  view.cut = Math.max(2, Math.min(classes, Math.round(wanted) || view.cut));
-  const ami = data.amis[view.cut - 1];
-  byId("cut").value = byId("cut-number").value = view.cut;
-  byId("cut-note").textContent = `classes · AMI ${ami.toFixed(3)} bits`;
-  select(view.word === null ? view.node : nodes[data.labels[view.word]], view.word);
-}
+// The theme, the keys and clicks of the whole page, and the first view.
 
 function setTheme(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
@@ -18,12 +10,32 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => setTheme(prefersDark.matches);
 setTheme(prefersDark.matches);
 
-byId("cut").max = byId("cut-number").max = classes;
-byId("cut").oninput = byId("cut-number").onchange = (event) => cutAt(event.target.valueAsNumber);
-byId("summary").textContent = [
-  `${counted(words.length, "word")} in ${counted(classes, "class", "classes")}`,
-  counted(root.count, "token"),
-].join(" · ");
-window.onresize = drawTree;
-unfold(root);
-cutAt(classes);
+const showHelp = () => byId("help").showModal();
+byId("show-help").onclick = showHelp;
+byId("help").onclick = (event) => event.target === byId("help") && byId("help").close(); // On the backdrop.
+
+document.onkeydown = (event) => {
+  if (byId("help").open || event.isComposing || event.ctrlKey || event.metaKey) return;
+  const outsideSearch = event.target === search.box ? {} : { "/": () => search.box.select(), "?": showHelp };
+  const action = { ...outsideSearch, Escape: search.list.hidden ? zoomOut : closeMatches }[event.key];
+  if (action) {
+    event.preventDefault();
+    action();
+  }
+};
+
+// The first click of a double click often redraws the page. The second must not act on what has taken its place.
+let firstClicked = null;
+function dropStrayClick(event) {
+  if (event.detail <= 1) firstClicked = event.target;
+  else if (event.target !== firstClicked) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+document.addEventListener("click", dropStrayClick, { capture: true });
+
+window.onresize = drawMap;
+window.onpopstate = followAddress;
+drawCurve();
+followAddress();
