@@ -8,14 +8,22 @@ from itertools import islice
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
+from brownclust.corpus.columns.shape import (
+    COLUMNS,
+    CONLLU,
+    SAMPLE,
+    TEXT,
+    detect_layout,
+    label_column,
+    measure_shape,
+)
+from brownclust.corpus.columns.table import find_shape, tables_in
 from brownclust.corpus.reading import Decoding
 from brownclust.errors import BrownclustError
 from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import is_archive
-from brownclust.files.text import PathName, display_name, read_lines
-from brownclust.formats.conll import CONLLU, DESCRIPTIONS, SAMPLE, TEXT, detect_layout, label_column
+from brownclust.files.text import PathName, display_name, read_lines, read_text
 from brownclust.formats.loading import load_clusters
-from brownclust.formats.table import read_tables
 
 TaggedSentences = Iterable[Sequence[tuple[str, str]]]
 
@@ -74,14 +82,18 @@ def _holds_tags(path: PathName, encoding: str, errors: str) -> bool:
     if not os.path.isfile(path) or is_archive(path):
         return False
     sample = list(islice(read_lines(path, encoding, errors), SAMPLE))
-    if detect_layout(sample, display_name(path), DESCRIPTIONS) == CONLLU:
+    name = display_name(path)
+    if detect_layout(sample, name) == CONLLU:
         return True
     rows = [line.split() for line in sample]
     if not any(rows) or all(rows[: max(at for at, row in enumerate(rows) if row)]):
         return False
     firsts, lasts = ([row[end] for row in rows if row] for end in (0, -1))
-    numeric = 2 * sum(map(str.isdecimal, firsts)) > len(firsts)
-    return not numeric and len(set(firsts)) < len(firsts) and len(set(lasts)) < len(lasts)
+    if 2 * sum(map(str.isdecimal, firsts)) > len(firsts):  # Row numbers, or classes before their words.
+        has_counts = all(map(str.isdecimal, lasts))
+        shape = measure_shape(sample, name, COLUMNS)
+        return shape.numbered and shape.width > 2 and not has_counts
+    return len(set(firsts)) < len(firsts) and len(set(lasts)) < len(lasts)
 
 
 def compare(
@@ -101,13 +113,15 @@ def compare(
     if isinstance(other, Clustering):
         return _against_classes(clusters, other)
     if not isinstance(other, str | os.PathLike):
-        batches = (([word for word, _ in pairs], [tag for _, tag in pairs]) for pairs in other)
-        return _against_tags(clusters, batches, "the tagged text")
+        given = (([word for word, _ in pairs], [tag for _, tag in pairs]) for pairs in other)
+        return _against_tags(clusters, given, "the tagged text")
     if tags is None:
         tags = column is not None or _holds_tags(other, encoding, encoding_errors)
     if not tags:
         return _against_classes(clusters, load_clusters(other, Decoding(encoding, encoding_errors)))
-    shape, tables = read_tables(other, None, encoding, encoding_errors)
+    texts = read_text(other, encoding, encoding_errors)
+    shape, texts = find_shape(texts, display_name(other), accept=(CONLLU, COLUMNS))
     if shape.layout == TEXT or (label := label_column(shape, column)) is None:
         raise BrownclustError(f"{shape.source}: holds no tags; give CoNLL-U, or `word tag` rows")
-    return _against_tags(clusters, ((table.words, table.column(label)) for table in tables), shape.source)
+    batches = ((table.words, table.column(label)) for table in tables_in(texts, shape))
+    return _against_tags(clusters, batches, shape.source)

@@ -9,12 +9,13 @@ from typing import TextIO
 
 import numpy as np
 
+from brownclust.corpus.columns.shape import COLUMNS, CONLLU, MISC, Shape, conllu_shape, label_column
+from brownclust.corpus.columns.table import Table, interleave, positions, read_tables, table_of
 from brownclust.errors import BrownclustError, no_words
 from brownclust.features.paths import Coverage, PathFeatures
 from brownclust.files.atomic import check_output, text_output
 from brownclust.files.text import PathName
-from brownclust.formats.conll import COLUMNS, CONLLU, MISC, TEXT, Shape, label_column, parse_lines
-from brownclust.formats.table import Table, interleave, positions, read_tables, table_of
+from brownclust.formats.conll import sentences_of
 from brownclust.runtime.progress import Progress, silent
 
 Writer = Callable[[Table, np.ndarray], str]
@@ -60,7 +61,8 @@ def _columns(features: PathFeatures, shape: Shape, label: int | None) -> Writer:
 def _crfpp(features: PathFeatures, shape: Shape, label: int | None) -> Writer:
     """The word, the prefixes, any other columns, and the label last. CRF++ parts columns at spaces too."""
     added = _pieces("\t" + "\t".join(values) for values in features.table)
-    others = [] if shape.layout == CONLLU else [column for column in range(1, shape.width) if column != label]
+    after_words = [] if shape.layout == CONLLU else range(shape.word + 1, shape.width)
+    others = [column for column in after_words if column != label]
 
     def write(table: Table, rows: np.ndarray) -> str:
         columns = [table.words, added(rows)]
@@ -104,14 +106,13 @@ def _without_our_misc(table: Table) -> Table:
     data = table.data.tobytes()
     if table.shape.layout == CONLLU and not (b"Brown" in data and _OUR_MISC.search(data.decode())):
         return table
-    layout = COLUMNS if table.shape.layout == TEXT else table.shape.layout
     texts = []
-    for sentence in parse_lines(data.decode().split("\n"), table.shape._replace(layout=layout)):
+    for sentence in sentences_of(table):
         sentence = sentence.as_conllu()
         items = (misc.split("|") for misc in sentence.column(MISC))
         kept = ("|".join(item for item in misc if not _OUR_MISC.match(item)) or "_" for misc in items)
         texts.append(sentence.with_column(MISC, kept).text())
-    return table_of("".join(texts), Shape(CONLLU, 10, "\t", table.shape.source))
+    return table_of("".join(texts), conllu_shape(table.shape.source))
 
 
 def _conllu(features: PathFeatures, shape: Shape, label: int | None) -> Writer:

@@ -74,8 +74,7 @@ class Tagging(Task):
     """That of the training file. `column` applies only to files like it."""
 
     def _index(self, sentence: conll.Sentence) -> int:
-        shape = conll.Shape(sentence.layout, len(sentence.rows[0]), sentence.separator, sentence.source)
-        index = conll.label_column(shape, self.column if sentence.layout == self.layout else None)
+        index = conll.label_column(sentence.shape, self.column if sentence.layout == self.layout else None)
         if index is None:
             raise BrownclustError(f"{sentence.where()}: only one column; give each word and then its tag")
         return index
