@@ -1,4 +1,8 @@
-"""Each word's neighbours, and their totals by class."""
+"""Each word's neighbours, and their totals by class.
+
+A symbol is an id in the counts: the boundary, the pool of left-out words, or a word. A slot is a row in a
+table of classes: the boundary's, the pool's, or a class's. There are S symbols, K slots and P bigrams.
+"""
 
 from typing import NamedTuple
 
@@ -36,13 +40,14 @@ def new_cells(slots: int) -> Cells:
 
 
 @lean
-def _fill_before(graph: Graph, places: np.ndarray) -> None:
+def _fill_before(graph: Graph, ends: np.ndarray) -> None:
+    """Transpose the AFTER side. `ends` is where each symbol's next neighbour goes."""
     for symbol in range(graph.unigrams.size):
         for at in range(graph.starts[AFTER, symbol], graph.starts[AFTER, symbol + 1]):
             other = graph.others[AFTER, at]
-            place = places[other]
-            graph.others[BEFORE, place], graph.counts[BEFORE, place] = symbol, graph.counts[AFTER, at]
-            places[other] = place + 1
+            end = ends[other]
+            graph.others[BEFORE, end], graph.counts[BEFORE, end] = symbol, graph.counts[AFTER, at]
+            ends[other] = end + 1
 
 
 def build_graph(bigrams: BigramCounts) -> Graph:

@@ -1,6 +1,8 @@
 """The arithmetic of mutual information in counts, shared by merging and reassignment.
 
-docs/method.md derives these. Logarithms are natural.
+A term of the average mutual information, q(a,b) = p(a,b) log p(a,b) / (p(a) p(b)) in Brown et al. 1992, is
+in counts f(N[a,b]), less parts that depend on a or b alone. So every change to it is a sum of f and g.
+Logarithms are natural, and docs/method.md derives the rest.
 """
 
 import math
@@ -9,10 +11,12 @@ import numpy as np
 
 from brownclust.runtime.jit import inline
 
+_SMALLEST_TABLE, _LARGEST_TABLE = 1 << 10, 1 << 22
+
 
 def f_table(tokens: int) -> np.ndarray:
     """f(x) for the counts that a corpus of this size mostly needs."""
-    counts = np.arange(min(max(tokens // 4, 1 << 10), 1 << 22), dtype=np.float64)
+    counts = np.arange(min(max(tokens // 4, _SMALLEST_TABLE), _LARGEST_TABLE), dtype=np.float64)
     return counts * np.log(np.maximum(counts, 1))
 
 

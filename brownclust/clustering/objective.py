@@ -1,4 +1,7 @@
-"""Average mutual information of adjacent classes."""
+"""The objective: the average mutual information of adjacent classes.
+
+Brown et al. 1992 show in section 3 that the classes which maximise it give the likeliest class bigram model.
+"""
 
 from dataclasses import replace
 
@@ -27,7 +30,7 @@ def class_bigrams(bigrams: BigramCounts, labels: np.ndarray, classes: int) -> Bi
 
 
 def mutual_information(bigrams: BigramCounts) -> float:
-    """Σ p(a,b) log₂ p(a,b) / (p(a) p(b)) over adjacent symbols, with each p from the counts of pairs."""
+    """I = Σ p(a,b) log₂ p(a,b) / (p(a) p(b)) over adjacent symbols, each p from the counts of pairs."""
     left, right, counts = informative_pairs(bigrams)
     counts = counts.astype(np.float64)
     total = counts.sum()
@@ -49,6 +52,10 @@ def merge_dense(counts: np.ndarray, kept: int, gone: int) -> None:
         table[gone] = 0
 
 
+def _x_log_x(counts: np.ndarray) -> float:
+    return float(np.sum(counts * np.log2(np.maximum(counts, 1))))
+
+
 def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
     """What each of these merges of classes takes from `mutual_information`, in bits."""
     counts = dense_counts(by_class)
@@ -56,15 +63,15 @@ def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
         counts[BOUNDARY] = counts[:, BOUNDARY] = 0
 
     def information(slots: list[int]) -> float:
+        """The terms of I that involve these slots, in bits times bigrams: the paper's s."""
         rows, columns = counts[slots], counts[:, slots]
-        parts = (rows, columns, rows[:, slots], rows.sum(1), columns.sum(0))
-        return float(
-            np.dot([1, 1, -1, -1, -1], [np.sum(part * np.log2(np.maximum(part, 1))) for part in parts])
-        )
+        cells = _x_log_x(rows) + _x_log_x(columns) - _x_log_x(rows[:, slots])
+        return cells - _x_log_x(rows.sum(1)) - _x_log_x(columns.sum(0))
 
     slots, losses = list(range(FIRST_WORD, len(counts))), []
     for zero, one in merges.tolist():
-        before = information([kept := slots[zero], gone := slots[one]])
+        kept, gone = slots[zero], slots[one]
+        before = information([kept, gone])
         merge_dense(counts, kept, gone)
         losses.append(before - information([kept]))
         slots.append(kept)

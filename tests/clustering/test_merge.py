@@ -1,5 +1,7 @@
 import math
+import random
 from collections import Counter
+from fractions import Fraction
 from itertools import combinations
 
 import pytest
@@ -72,6 +74,30 @@ def test_each_merge_loses_least(seed, stream):
 )
 def test_ties(text, stream):
     check_every_merge([line.split() for line in text.split("|")], 3, stream, 1)
+
+
+@pytest.mark.parametrize("effort", [0, 1])
+def test_the_last_word_may_force_a_merge(effort):
+    assert brownclust.cluster([["a", "b", "c"]], 2, effort=effort).classes == 2
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_exactly_the_classes_asked_for(seed):
+    chance = random.Random(seed)
+    sentences = random_sentences(seed, words=chance.randint(8, 30), sentences=chance.randint(10, 40))
+    options = {"min_count": chance.choice([1, 1, 2]), "max_vocab": chance.choice([None, None, 6])}
+    words = select_words(brownclust.count(sentences), listed=None, **options).words
+    classes = chance.randint(2, len(words))
+    if chance.random() < 0.25:
+        options["init"] = brownclust.cluster(sentences, chance.randint(2, len(words)), effort=0, **options)
+    options |= {name: chance.random() < 0.3 for name in ("stream", "full_tree")}
+    clusters = brownclust.cluster(
+        sentences, classes, effort=chance.choice([0, 1, 1, 2]), seed=seed, **options
+    )
+    assert sorted(clusters.words) == sorted(words)
+    assert sorted(set(clusters.labels.tolist())) == list(range(classes))
+    assert clusters.tree.paths()[:classes] == clusters.names
+    assert sum(Fraction(1, 2 ** len(path)) for path in set(clusters.paths)) == 1
 
 
 def test_counts_beyond_the_table(monkeypatch):

@@ -1,6 +1,12 @@
 """Finds the merge that loses least, without looking at every pair.
 
-Losses are in nats times the number of bigrams: M − G, as docs/method.md defines them.
+In section 3 of Brown et al. 1992, q(i,j) is one term of the average mutual information, s(i) is the sum of q
+over i's row and column, and merging i and j loses
+
+    L(i,j) = s(i) + s(j) − q(i,j) − q(j,i) − s(i∪j)
+
+Written in counts, that parts into M(i,j) − G(i,j). M holds the terms in the classes' own counts, and is
+computed when needed. G holds those in the bigram counts, and window.py keeps it. The unit is nats × bigrams.
 """
 
 from typing import NamedTuple
@@ -15,13 +21,17 @@ from brownclust.runtime.jit import inline, lean, step
 
 _TIE = 1e-9
 """A loss must be lower by this much to displace another, so that ties cost no search."""
+_MOST_PER_PAIR = 0.7
+"""Just over log 2. A corner is the mutual information in its four cells: at most one bit a pair."""
+_GREATEST_KEY = 0x7FFFFFFFFFFFFFFF
+NO_SLOT = 0
 
 
 class Scratch(NamedTuple):
     cells: Cells
     row: np.ndarray  # (K,) losses against every slot
     joint: np.ndarray  # (K,) log(n + the count of the word in hand)
-    work: np.ndarray  # (5, K+GROUP) int64
+    work: np.ndarray  # (5, K+GROUP) int64: rows that `best_pair` and `merge_slots` use for lists
 
 
 def new_scratch(slots: int) -> Scratch:
@@ -31,7 +41,7 @@ def new_scratch(slots: int) -> Scratch:
 @step
 def _least(values: np.ndarray) -> int:
     """The first place of the least value. Compared as ordered integers, so that the search vectorises."""
-    keys, least = values.view(np.int64), 0x7FFFFFFFFFFFFFFF
+    keys, least = values.view(np.int64), _GREATEST_KEY
     for at in range(keys.size):
         least = min(least, max(keys[at], 0))  # No loss is below zero, so all negative values tie.
     first = keys.size
@@ -42,35 +52,36 @@ def _least(values: np.ndarray) -> int:
 
 @step
 def set_joint(window: Window, n: float, joint: np.ndarray) -> None:
+    """The logarithm of each class's count once a word of count `n` has joined it."""
     for slot in range(joint.size):
         joint[slot] = log(window.table, window.n[slot] + n)
 
 
 @step
 def best_class(window: Window, scratch: Scratch, own: int, n: float) -> int:
-    """The class that a word outside the window, gathered in `scratch.cells`, joins at least loss.
+    """The class j with the least L(word, j), for a word outside the window, gathered in `scratch.cells`.
 
     Every class's loss is left in `scratch.row`. `scratch.joint` must be set for the word's count.
     """
     cells, row, table = scratch.cells, scratch.row, window.table
     row[:] = 0.0
-    m = 2 * own
+    m = 2 * own  # The sum of the word's row and column
     for side in range(2):
         for slot in cells.slots[side, : cells.sizes[side]]:
             m += cells.counts[side, slot]
             add_gains(window, 1 - side, slot, np.int64(0), cells.counts[side, slot], row)
     out, back = cells.counts[AFTER], cells.counts[BEFORE]
     for side in range(2):
-        for slot in cells.slots[
-            side, : cells.sizes[side]
-        ]:  # The word is itself a context of these, which adds to their m.
+        # The word is itself a context of its neighbours, which adds to their m.
+        for slot in cells.slots[side, : cells.sizes[side]]:
             row[slot] -= cells.counts[side, slot] * (scratch.joint[slot] - window.log_n[slot])
             if not own and (side == AFTER or not out[slot]):
                 row[slot] += corner(table, own, out[slot], back[slot], window.loops[slot])
     if own:
         for slot in range(FIRST_WORD, row.size):
             row[slot] += corner(table, own, out[slot], back[slot], window.loops[slot])
-    alone, joint, sizes, sums, logs = m * log(table, n), scratch.joint, window.n, window.m, window.log_n
+    alone = m * log(table, n)
+    joint, sizes, sums, logs = scratch.joint, window.n, window.m, window.log_n
     for slot in range(row.size):  # From G to M − G
         loss = m * joint[slot] + sums[slot] * (joint[slot] - logs[slot]) - alone - row[slot]
         row[slot] = loss if sizes[slot] > 0 else np.inf
@@ -79,14 +90,14 @@ def best_class(window: Window, scratch: Scratch, own: int, n: float) -> int:
 
 @inline
 def _spread(window: Window, one: int, other: int) -> float:
-    """M for two classes."""
+    """M for two classes: what s(i) + s(j) − s(i∪j) owes to their shares p(i) and p(j) being pooled."""
     joint = log(window.table, window.n[one] + window.n[other])
     return window.m[one] * (joint - window.log_n[one]) + window.m[other] * (joint - window.log_n[other])
 
 
 @inline
 def _pair_corner(window: Window, one: int, other: int) -> float:
-    """`corner` for two classes, whose G also has `one` among its contexts."""
+    """The part of L in q(i,i), q(i,j), q(j,i) and q(j,j), less what `Window.gains` has counted of it."""
     table, own = window.table, window.loops[one]
     out, back = cell(window, AFTER, one, other), cell(window, BEFORE, one, other)
     return corner(table, own, out, back, window.loops[other]) - g(table, own, out) - g(table, own, back)
@@ -94,7 +105,7 @@ def _pair_corner(window: Window, one: int, other: int) -> float:
 
 @lean
 def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
-    """The loss of merging each of these pairs of classes."""
+    """L for each of these pairs of classes."""
     for at in range(losses.size):
         one, other = pairs[at, 0], pairs[at, 1]
         gain = window.gains[one, other] + window.gains[other, one] + _pair_corner(window, one, other)
@@ -104,17 +115,17 @@ def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
 @step
 def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) -> int:
     """Make this class's bound its least loss, and return the class that it is with."""
-    gains, bounds, loops, least, nearest = window.gains, window.bounds, window.loops, np.inf, np.int64(slot)
+    gains, bounds, loops = window.gains, window.bounds, window.loops
+    least, nearest = np.inf, np.int64(slot)
     for at in range(classes.size):  # These reads miss the cache. In a loop of their own, they overlap.
         column[at] = gains[classes[at], slot]
     for at in range(classes.size):
         other = classes[at]
         loss = _spread(window, slot, other) - gains[slot, other] - column[at]
-        # A corner is the mutual information in its four cells, so at most log 2 for each pair there.
-        inside = (
-            loops[slot] + loops[other] + cell(window, AFTER, slot, other) + cell(window, BEFORE, slot, other)
-        )
-        if loss - 0.7 * inside < (least if least > bounds[other] else bounds[other]) and other != slot:
+        between = cell(window, AFTER, slot, other) + cell(window, BEFORE, slot, other)
+        most_corner = _MOST_PER_PAIR * (loops[slot] + loops[other] + between)
+        to_beat = least if least > bounds[other] else bounds[other]
+        if loss - most_corner < to_beat and other != slot:
             loss -= _pair_corner(window, slot, other)
             bounds[other] = min(bounds[other], loss)
             if loss < least:
@@ -125,11 +136,13 @@ def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) 
 
 @step
 def best_pair(window: Window, scratch: Scratch, limit: float) -> tuple[int, int, float]:
-    """The two classes whose merge loses least, and the loss; or (0, 0, limit) if none is below `limit`.
+    """The two classes whose merge loses least, and the loss; or NO_SLOT twice if none is below `limit`.
 
     Only rows whose bounds undercut the best loss so far are rescanned.
     """
-    bounds, classes, size, one, other = window.bounds, scratch.work[0].view(np.uint64), 0, 0, 0
+    bounds = window.bounds
+    classes, size = scratch.work[0].view(np.uint64), 0  # The slots in use, listed when first needed
+    one = other = NO_SLOT
     while True:
         slot = _least(bounds)
         window.floor[0] = bounds[slot]

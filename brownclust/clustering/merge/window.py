@@ -1,5 +1,10 @@
 """The classes in Brown's window: their bigram counts N, and the gain G of merging each pair.
 
+This file is the paper's update of q and s after a merge (Brown et al. 1992, section 3). There, each q and
+s is stored. Here q(i,j) follows from N[i,j], n[i] and n[j], so `_store` and `absorb` update q by changing
+those. Of s(i) only m[i] is needed, and `_add_cell` updates it. The costly part of each s(i∪j) is G(i,j):
+`add_gains` updates it when a count changes, and `_pool_contexts` when two of the classes summed over merge.
+
 N is kept as lists of the cells that are not zero, by row and by column. Changing a cell changes G only along
 two such lists. docs/method.md defines f, g, M and G.
 """
@@ -29,7 +34,7 @@ class Window(NamedTuple):
     lists: np.ndarray  # (2, K, K+GROUP) int64: count << SLOT_BITS | neighbour, from entry 1; the rest are 0
     lengths: np.ndarray  # (2, K) int64: each list's last entry
     peaks: np.ndarray  # (2, K) int64: no count in the list is greater
-    places: np.ndarray  # (2, K, K) uint16: where each neighbour is in each list, or 0
+    entries: np.ndarray  # (2, K, K) uint16: which entry of each list each neighbour is, or 0
     loops: np.ndarray  # (K,) int64: N[a, a]
     gains: np.ndarray  # (K, K): G(a, b), before its corner is corrected, is gains[a, b] + gains[b, a]
     n: np.ndarray  # (K,) unigram counts
@@ -60,7 +65,7 @@ def new_window(slots: int, table: np.ndarray) -> Window:
 @inline
 def cell(window: Window, side: int, slot: int, other: int) -> int:
     """How often `other` is on this side of `slot`."""
-    return window.lists[side, slot, window.places[side, slot, other]] >> SLOT_BITS
+    return window.lists[side, slot, window.entries[side, slot, other]] >> SLOT_BITS
 
 
 @inline
@@ -83,20 +88,23 @@ def _unpack(entry: int) -> tuple[np.uint64, np.uint64]:
 
 @inline
 def _store(window: Window, side: int, slot: int, other: int, count: int) -> None:
-    place = np.int64(window.places[side, slot, other])
-    if place == 0:
-        place = window.lengths[side, slot] = window.lengths[side, slot] + 1
-        window.places[side, slot, other] = place
-    window.lists[side, slot, place] = count << SLOT_BITS | other
+    """Set a cell of N in one of its two lists."""
+    at = np.int64(window.entries[side, slot, other])
+    if at == 0:
+        at = window.lengths[side, slot] = window.lengths[side, slot] + 1
+        window.entries[side, slot, other] = at
+    window.lists[side, slot, at] = count << SLOT_BITS | other
     window.peaks[side, slot] = max(window.peaks[side, slot], count)
 
 
 @inline
 def _remove(window: Window, side: int, slot: int, other: int) -> None:
-    place, last = window.places[side, slot, other], window.lists[side, slot, window.lengths[side, slot]]
-    window.lists[side, slot, place] = last
-    window.places[side, slot, last & _SLOT] = place
-    window.places[side, slot, other] = window.lists[side, slot, window.lengths[side, slot]] = 0
+    """Take a cell out of one list. The last entry fills the gap."""
+    at = window.entries[side, slot, other]
+    last = window.lists[side, slot, window.lengths[side, slot]]
+    window.lists[side, slot, at] = last
+    window.entries[side, slot, last & _SLOT] = at
+    window.entries[side, slot, other] = window.lists[side, slot, window.lengths[side, slot]] = 0
     window.lengths[side, slot] -= 1
 
 
@@ -106,7 +114,8 @@ def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: n
 
     Returns the most that it can have added: the amount grows with the count.
     """
-    table, entries, length = window.table, window.lists[side, slot, 1:], window.lengths[side, slot]
+    table = window.table
+    entries, length = window.lists[side, slot, 1:], window.lengths[side, slot]
     base, peak = f(table, new) - f(table, old), window.peaks[side, slot]
     if peak + max(old, new) < table.size:
         with_new, with_old = table[new:], table[old:]
@@ -169,8 +178,11 @@ def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.nda
 
     What passes between `kept` and `gone` themselves is left to `absorb`.
     """
-    others, near, far, own = work[0], work[1], work[2], work[3].view(np.float64)
-    table, size, rows = window.table, 0, 0
+    # List the classes on this side of either, those of `gone` first, with their counts beside each.
+    others, near, far = work[0], work[1], work[2]
+    own = work[3].view(np.float64)  # g(near, far): what pooling gains within one class's row
+    table = window.table
+    size = rows = 0  # How many are listed, and how many of those are neighbours of `gone`
     for slot in (gone, kept):
         rows = size
         for entry in window.lists[side, slot, 1 : window.lengths[side, slot] + 1]:
@@ -183,7 +195,8 @@ def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.nda
     work[:, size : size + GROUP] = 0
     rises = work[4].view(np.float64)
     for x in range(rows):
-        gains, most, near_x, far_x, own_x = window.gains[others[x]], 0.0, near[x], far[x], own[x]
+        gains, most = window.gains[others[x]], 0.0
+        near_x, far_x, own_x = near[x], far[x], own[x]
         for y in range(np.uint64(x + 1), np.uint64(size)):
             rises[y] = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
             most = rises[y] if rises[y] > most else most
@@ -199,35 +212,47 @@ def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.nda
         lower_bound(window, others[x], most)
 
 
+@inline
+def _take_out(window: Window, side: int, gone: int, kept: int, cells: Cells) -> None:
+    """Move one side of `gone`'s counts out of the window and into `cells`, as if it were a word to absorb."""
+    for slot in cells.slots[side, : cells.sizes[side]]:
+        cells.counts[side, slot] = 0
+    cells.sizes[side] = 0
+    for entry in window.lists[side, gone, 1 : window.lengths[side, gone] + 1]:
+        slot, count = entry & _SLOT, entry >> SLOT_BITS
+        if slot == kept:  # G(kept, ·) loses `gone` as a context.
+            add_gains(window, side, gone, count, np.int64(0), window.gains[kept])
+        window.entries[side, gone, slot] = 0
+        if slot != gone:
+            _remove(window, 1 - side, slot, gone)
+            window.m[slot] -= count
+            cells.counts[side, slot] = count
+            cells.slots[side, cells.sizes[side]] = slot
+            cells.sizes[side] += 1
+    window.lists[side, gone, : window.lengths[side, gone] + 1] = 0
+    window.lengths[side, gone] = window.peaks[side, gone] = 0
+
+
+@inline
+def _free(window: Window, slot: int) -> None:
+    for other in range(window.n.size):
+        window.gains[slot, other] = window.gains[other, slot] = 0.0
+    window.loops[slot] = 0
+    window.n[slot] = window.m[slot] = window.log_n[slot] = 0.0
+    window.bounds[slot] = np.inf
+
+
 @step
 def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.ndarray) -> int:
     """Merge two classes into the slot of the one with more neighbours, which is returned."""
     lengths = window.lengths
     larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
     kept, gone = (one, other) if larger else (other, one)
-    own, n = window.loops[gone], window.n[gone]
     for side in range(2):
         _pool_contexts(window, side, kept, gone, work)
-    for side in range(2):  # Take `gone` out of the window and into `cells`.
-        for slot in cells.slots[side, : cells.sizes[side]]:
-            cells.counts[side, slot] = 0
-        cells.sizes[side] = 0
-        for entry in window.lists[side, gone, 1 : window.lengths[side, gone] + 1]:
-            slot, count = entry & _SLOT, entry >> SLOT_BITS
-            if slot == kept:  # G(kept, ·) loses `gone` as a context.
-                add_gains(window, side, gone, count, np.int64(0), window.gains[kept])
-            window.places[side, gone, slot] = 0
-            if slot != gone:
-                _remove(window, 1 - side, slot, gone)
-                window.m[slot] -= count
-                cells.counts[side, slot], cells.slots[side, cells.sizes[side]] = count, slot
-                cells.sizes[side] += 1
-        window.lists[side, gone, : lengths[side, gone] + 1] = 0
-        lengths[side, gone] = window.peaks[side, gone] = 0
-    absorb(window, kept, cells, own, n, np.bool_(False))
-    for slot in range(window.n.size):
-        window.gains[gone, slot] = window.gains[slot, gone] = 0.0
-    window.loops[gone], window.n[gone], window.m[gone], window.log_n[gone] = 0, 0.0, 0.0, 0.0
-    window.bounds[gone] = np.inf
+    for side in range(2):
+        _take_out(window, side, gone, kept, cells)
+    absorb(window, kept, cells, window.loops[gone], window.n[gone], np.bool_(False))
+    _free(window, gone)
     forget_bound(window, kept)
     return kept
