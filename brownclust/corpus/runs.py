@@ -1,14 +1,13 @@
 """Sums sorted runs of counted keys, in memory while they fit and on disk beyond that."""
 
 import mmap
-import tempfile
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.files.atomic import cannot_write
+from brownclust.files.scratch import ScratchFile
 from brownclust.runtime.jit import kernel
 
 BATCH = 3 << 19
@@ -82,15 +81,12 @@ class _SpilledRun:
 
     def __init__(self, chunks: Iterable[Run], level: int = 0) -> None:
         self.level = level
-        try:
-            self._files: list[IO[bytes]] = [tempfile.TemporaryFile() for _ in Run._fields]  # noqa: SIM115
-            for chunk in chunks:
-                for file, array in zip(self._files, chunk, strict=True):
-                    file.write(array.data)
-            for file in self._files:
-                file.seek(0)
-        except OSError as error:
-            raise cannot_write(f"the temporary folder {tempfile.gettempdir()} (TMPDIR)", error) from None
+        self._files = [ScratchFile() for _ in Run._fields]
+        for chunk in chunks:
+            for file, array in zip(self._files, chunk, strict=True):
+                file.write(array)
+        for file in self._files:
+            file.seek(0)
 
     def next_chunk(self) -> Run:
         keys, counts = (bytearray(file.read(8 * _CHUNK)) for file in self._files)
@@ -99,10 +95,6 @@ class _SpilledRun:
     def mapped(self) -> Run:
         keys, counts = (mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) for file in self._files)
         return Run(np.frombuffer(keys, np.uint64), np.frombuffer(counts, np.int64))
-
-    def __del__(self) -> None:
-        for file in getattr(self, "_files", []):
-            file.close()
 
 
 def _merged_chunks(runs: list[_SpilledRun]) -> Iterator[Run]:

@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 
 import pytest
 from distributed import LocalCluster
@@ -12,7 +14,9 @@ from tests.corpora import random_sentences, spelled, write
 
 @pytest.fixture(scope="module")
 def workers():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as local:
         yield local
 
 
@@ -39,13 +43,50 @@ def test_a_worker_killed_midway_loses_nothing(workers, files):
     victims = [workers.workers[0].pid]
 
     def progress(stage, done, total):
-        if done == 3:
+        if done == 3 and victims:
             os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
     counts = brownclust.count(files, scheduler=workers.scheduler_address, progress=progress)
     assert not victims
     assert counts.words == brownclust.count(files).words
     assert spelled(counts) == spelled(brownclust.count(files))
+
+
+def test_losing_every_worker_is_one_line(monkeypatch, files):
+    monkeypatch.setattr(distributed, "WORKER_SECONDS", 0.5)
+    settings = {
+        "processes": False,
+        "protocol": "tcp",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(n_workers=1, threads_per_worker=1, **settings) as local:
+
+        def progress(stage, done, total):
+            if done == 2:
+                local.sync(local.workers[0].close)
+
+        with pytest.raises(brownclust.BrownclustError, match="has no workers; start one"):
+            brownclust.count(files, scheduler=local.scheduler_address, progress=progress)
+
+
+def test_losing_the_scheduler_is_one_line(tmp_path, files):
+    settings = {
+        "processes": False,
+        "protocol": "tcp",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(n_workers=0, **settings) as local:
+        command = [sys.executable, "-c", "from brownclust_cli.main import main; main()", "count", *files]
+        command += ["-o", tmp_path / "counts", "--scheduler", local.scheduler_address]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        assert any("for a Dask worker" in line for line in process.stderr)
+    lines = process.communicate()[1].splitlines()
+    assert len(lines) == 1, lines
+    assert "lost the Dask scheduler" in lines[0]
+    assert process.returncode == 1
+    assert not (tmp_path / "counts").exists()
 
 
 def test_no_scheduler(monkeypatch, files):

@@ -1,0 +1,93 @@
+"""Counts files on Dask workers, and adds the counts up there too.
+
+Each piece of text is counted by one task. Only its words come back, to be numbered in order. Its pairs stay
+on the workers, where they are renumbered, dealt into shards by their left ids, and summed shard by shard.
+So each distinct bigram reaches this machine once.
+"""
+
+import os
+from operator import attrgetter, getitem
+
+import numpy as np
+
+from brownclust.corpus.counter import Counter
+from brownclust.corpus.counts import BigramCounts, unpack_pairs
+from brownclust.corpus.distributed import Future, Workers, connect
+from brownclust.corpus.reading import Reading
+from brownclust.corpus.runs import Run, merge_runs
+from brownclust.corpus.sources import Source, describe
+from brownclust.errors import BrownclustError
+from brownclust.files.text import is_remote
+from brownclust.runtime.progress import Progress
+
+_MOST_SHARDS = 64
+
+
+def _count(piece: Source, reading: Reading) -> BigramCounts:
+    counter = Counter(reading, threads=1)
+    counter.add_text([piece])
+    return counter.result()
+
+
+def _deal(counts: BigramCounts, ids: np.ndarray, shards: int) -> list[Run]:
+    pairs, tallies = counts.relabel(ids)
+    owners = unpack_pairs(pairs)[0] % shards
+    return [Run(pairs[owners == shard], tallies[owners == shard]) for shard in range(shards)]
+
+
+def _received(run: Run) -> Run:
+    """Arrays that have crossed the network may be read-only or unaligned."""
+    return Run(*(np.require(array, requirements="AW") for array in run))
+
+
+def _add(first: Run, second: Run) -> Run:
+    return merge_runs(_received(first), _received(second))
+
+
+class _ShardSum:
+    """One shard's running sum, held on the workers. Sums of equally many pieces merge."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._sums: list[tuple[int, Future]] = []
+
+    def _merge_last(self) -> None:
+        (pieces, first), (more, second) = self._sums[-2:]
+        self._sums[-2:] = [(pieces + more, self._workers.submit(_add, first, second))]
+
+    def add(self, run: Future) -> None:
+        self._sums.append((1, run))
+        while len(self._sums) > 1 and self._sums[-1][0] == self._sums[-2][0]:
+            self._merge_last()
+
+    def total(self) -> Future:
+        while len(self._sums) > 1:
+            self._merge_last()
+        return self._sums[0][1]
+
+
+def count_on_workers(
+    counter: Counter, files: list[str], reading: Reading, scheduler: str, progress: Progress
+) -> None:
+    """Add these files to `counter`, with the same result as its own `add_text`."""
+    if not all(isinstance(name, str) and (is_remote(name) or os.path.isfile(name)) for name in files):
+        raise BrownclustError(
+            "--scheduler needs files or URLs that workers can open; save the text to a file"
+        )
+    with connect(scheduler) as workers:
+        pieces = [name if is_remote(name) else os.path.abspath(name) for name in files]
+        shards = [_ShardSum(workers) for _ in range(min(workers.threads(), _MOST_SHARDS))]
+
+        def start(piece: Source) -> tuple[Future, Future]:
+            counts = workers.submit(_count, piece, reading)
+            return counts, workers.submit(attrgetter("words"), counts)
+
+        for done, (piece, (counts, words)) in enumerate(workers.ahead(start, pieces)):
+            progress("counting on the workers", done, len(pieces))
+            ids = counter.add_words(workers.result(words, describe([piece])))
+            dealt = workers.submit(_deal, counts, ids, len(shards))
+            for number, shard in enumerate(shards):
+                shard.add(workers.submit(getitem, dealt, number))
+        for done, total in enumerate([shard.total() for shard in shards]):
+            progress("adding counts", done, len(shards))
+            counter.add_run(_received(workers.result(total, describe(files))))
