@@ -1,11 +1,6 @@
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-
-if os.environ.get("NUMBA_BOUNDSCHECK"):  # Checked kernels must not share a cache with unchecked ones.
-    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parent.parent / ".cache" / "checked-kernels")
 
 
 class Outcome(NamedTuple):

@@ -4,6 +4,8 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+import numpy as np
+
 from brownclust.classes import storage
 from brownclust.classes.clustering import Clustering
 from brownclust.corpus.counts import BigramCounts
@@ -48,6 +50,12 @@ class Clusters(Clustering):
 
             raise BrownclustError(f"{word!r} is not in {self.source}; {spelling_hint(word, self.words)}")
         return [(self.words[other], score) for other, score in self._neighbours.nearest(place, top)]
+
+    def vectors(self) -> np.ndarray:
+        """(V, 32) float32: a vector of length one for each of `words`, from the classes of its neighbours."""
+        from brownclust.classes.vectors import word_vectors
+
+        return word_vectors(self)
 
     @cached_property
     def _neighbours(self) -> "Neighbours":

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from brownclust.classes.paths import ClassTree
 from brownclust.corpus.counts import BigramCounts
 
@@ -19,6 +21,8 @@ class Clustering(ClassTree):
     """Whether that corpus's line ends were taken for spaces."""
     spelled: bool = False
     """Whether spelling helped to choose the classes, so that it can tell an unseen word's."""
+    axes: np.ndarray | None = None
+    """Those of the word vectors, if `assign` has fixed them so that the old words' vectors stay in place."""
     fetch_bigrams: Callable[[], BigramCounts] | None = None
     """Stored bigrams are large, so they are read only when `bigrams` is used."""
 
@@ -30,11 +34,11 @@ class Clustering(ClassTree):
         return self.fetch_bigrams()
 
     def cut(self, classes: int) -> Self:
-        coarse = super().cut(classes)
+        coarse = replace(super().cut(classes), axes=self.axes if classes == self.classes else None)
         if self.ami is None or self.tree is None:
             return coarse
         lost = float(self.tree.losses[: self.classes - classes].sum())
         return replace(coarse, ami=self.ami - lost)
 
     def prefix(self, length: int) -> Self:
-        return replace(super().prefix(length), ami=None)
+        return replace(super().prefix(length), ami=None, axes=None)

@@ -15,7 +15,7 @@ from brownclust.files.archive import Archive, Format, pack_strings, unpack_strin
 from brownclust.files.atomic import atomic_bytes
 from brownclust.files.text import PathName
 
-FORMAT = Format("clusters", 1)
+FORMAT = Format("clusters", 2)
 
 
 def folder_files(folder: PathName) -> list[str]:
@@ -39,6 +39,7 @@ def to_stored(clusters: Clustering) -> tuple[dict[str, Any], dict[str, np.ndarra
         "normalisation": clusters.normalisation.stored(),
         "has_paths": clusters.has_paths,
         "ami": clusters.ami,
+        "spelled": clusters.spelled,
     }
     arrays = {
         "words": pack_strings(clusters.words),
@@ -50,16 +51,20 @@ def to_stored(clusters: Clustering) -> tuple[dict[str, Any], dict[str, np.ndarra
         arrays |= clusters.tree._asdict()
     if clusters.suffixes is not None:
         arrays["suffixes"] = pack_strings(clusters.suffixes)
+    if clusters.axes is not None:
+        arrays["axes"] = clusters.axes
     return meta, arrays
 
 
 def from_stored(archive: Archive, meta: dict[str, Any], prefix: str = "") -> Clustering:
     """The inverse of `to_stored`, where each array was stored under `prefix` + its name."""
-    tree = suffixes = None
+    tree = suffixes = axes = None
     if prefix + "merges" in archive:
         tree = Tree(archive[prefix + "merges"], archive[prefix + "losses"])
     if prefix + "suffixes" in archive:
         suffixes = unpack_strings(archive[prefix + "suffixes"])
+    if prefix + "axes" in archive:
+        axes = archive[prefix + "axes"]
     return Clustering(
         unpack_strings(archive[prefix + "words"]),
         archive[prefix + "word_counts"],
@@ -72,6 +77,8 @@ def from_stored(archive: Archive, meta: dict[str, Any], prefix: str = "") -> Clu
         suffixes=suffixes,
         ami=meta["ami"],
         stream=meta.get("stream", False),
+        spelled=meta.get("spelled", False),
+        axes=axes,
         fetch_bigrams=partial(BigramCounts.from_archive, archive) if "stream" in meta else None,
     )
 

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from brownclust_cli import options
+from brownclust_cli.guards import guard_output
 from brownclust_cli.terminal import print_figures, reporting
 
 
@@ -26,7 +27,7 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
       brownclust count corpus.txt -o corpus.counts
     """
     started = time.monotonic()
-    options.guard_output(output, corpus)
+    guard_output(output, corpus, "counts")
     from brownclust.corpus.counting import count
 
     with reporting(quiet) as progress:
