@@ -1,80 +1,30 @@
 """How text is read and turned into words."""
 
-import os
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import Annotated, Any, NamedTuple, Protocol, TypedDict
 
+from brownclust.corpus.normalisation import Normalisation as Normalisation
+from brownclust.corpus.subwords import Subwords
 from brownclust.errors import BrownclustError
+from brownclust.files.text import PathName
 from brownclust.runtime.keywords import Keyword
 from brownclust.runtime.progress import Progress, silent
 
-Corpus = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | Iterable[Sequence[str]]
-"""A file, folder, URL or `-`; several of those; or an iterable of sentences, each a list of tokens."""
+Corpus = PathName | Iterable[Any]
+"""A file, folder, archive, URL or `-`; several of those; an iterable of sentences, each a list of tokens or
+of integer ids; an iterable of dicts; or a pandas, Arrow or NumPy column of texts."""
+
+LAYOUTS = ("text", "jsonl", "csv", "parquet", "conllu", "columns")
 
 BOUNDARY, POOL, FIRST_WORD = 0, 1, 2
 """Ids: the sentence boundary, the pool of left-out words, and then the words."""
 
 
-@cache
-def _word_or_sign() -> re.Pattern[str]:
-    """A word, with any inner apostrophes, hyphens and digit separators, or a run of one other sign."""
-    codes = [*range(0x300, 0x20000), *range(0xE0100, 0xE01F0)]
-    marks = "".join(chr(code) for code in codes if unicodedata.category(chr(code))[0] == "M")
-    letter = rf"[\w{marks}\u200c\u200d\xad]"
-    return re.compile(rf"{letter}+(?:(?:['’-]|(?<=\d)[.,:](?=\d)){letter}+)*|(\S)\1*[{marks}]*")
-
-
-@dataclass(frozen=True)
-class Normalisation:
-    """What makes two tokens the same word. Stored with every result, so that look-ups match."""
-
-    lowercase: bool = False
-    fold_digits: bool = False
-    tokenize: bool = False
-    chars: bool = False
-    verbatim: bool = False
-    """Split at ASCII white space only and change no byte, as wcluster and mkcls do."""
-
-    def word(self, token: str) -> str:
-        """The spelling under which `token` is counted. Works on many tokens at once if spaces part them."""
-        if self.verbatim:
-            return token
-        token = unicodedata.normalize("NFC", token)
-        if self.lowercase:
-            token = unicodedata.normalize("NFC", token.lower())
-        return re.sub(r"\d", "0", token) if self.fold_digits else token
-
-    def words(self, text: str) -> str:
-        """`text` with each token respelled, and under `tokenize` with spaces around its punctuation."""
-        text = self.word(text)
-        return _word_or_sign().sub(r"\g<0> ", text) if self.tokenize and not self.chars else text
-
-    def adding(self, asked: "Normalisation") -> "Normalisation":
-        """This stored normalisation, with whatever else is asked for."""
-        added = {flag.name: True for flag in fields(self) if getattr(asked, flag.name)}
-        joined = replace(self, **added)
-        if joined.verbatim and joined != Normalisation(verbatim=True):
-            raise BrownclustError(
-                f"words made with {self} cannot be read with {asked}; make them anew that way"
-            )
-        return joined
-
-    def stored(self) -> dict[str, Any]:
-        """As JSON, for every stored format."""
-        return asdict(self)
-
-    @classmethod
-    def restore(cls, stored: dict[str, Any]) -> "Normalisation":
-        """The inverse of `stored`, for any version of those formats."""
-        return cls(**stored)
-
-    def __str__(self) -> str:
-        flags = [f"--{flag.name.replace('_', '-')}" for flag in fields(self) if getattr(self, flag.name)]
-        return " ".join(flags) or "no normalising option"
+_SWITCHES = ("lowercase", "fold_digits", "tokenize", "chars", "whole_tokens", "split_sentences", "stream")
+Patterns = str | Sequence[str]
 
 
 class DecodingOptions(TypedDict, total=False):
@@ -87,11 +37,20 @@ class DecodingOptions(TypedDict, total=False):
 class TextOptions(DecodingOptions, total=False):
     """Those of every call that reads a corpus."""
 
-    json_field: Annotated[str | None, Keyword(None, "Read JSON Lines, taking text from this field.")]
+    layout: Annotated[str | None, Keyword(None, f"Overrides what files' names say: {', '.join(LAYOUTS)}.")]
+    json_field: Annotated[str | None, Keyword(None, 'The text of a JSON record or dict, as a.b; "text".')]
+    text_column: Annotated[str | int | None, Keyword(None, 'A table\'s text, by name or from 1; "text".')]
+    include: Annotated[Patterns, Keyword((), "Of a folder or archive, read only the files that match.")]
+    exclude: Annotated[Patterns, Keyword((), "Of a folder or archive, leave out the files that match.")]
+    split_sentences: Annotated[bool, Keyword(False, "Find sentences in running text.")]
     lowercase: Annotated[bool, Keyword(False, "Fold case.")]
     fold_digits: Annotated[bool, Keyword(False, "Write every digit as 0.")]
     tokenize: Annotated[bool, Keyword(False, "Split punctuation off raw text.")]
     chars: Annotated[bool, Keyword(False, "Take each character as a token.")]
+    subwords: Annotated[
+        PathName | None, Keyword(None, "Split by this SentencePiece model or tokenizer.json.")
+    ]
+    whole_tokens: Annotated[bool, Keyword(False, "Keep a listed token whole, even if it holds spaces.")]
     stream: Annotated[bool, Keyword(False, "Take line ends for spaces, as wcluster does.")]
 
 
@@ -142,6 +101,24 @@ class Remembers(Protocol):
     def stream(self) -> bool: ...
 
 
+def _patterns(given: Patterns | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def _check(options: TextOptions) -> None:
+    """Refuse what would otherwise be taken for something else, such as a function for True."""
+    for name, value in options.items():
+        if name in _SWITCHES and (callable(value) or value not in (True, False, None)):
+            fix = "apply your function yourself, and pass lists of tokens" if callable(value) else "give one"
+            raise BrownclustError(f"{name} is True or False, not {type(value).__name__}; {fix}")
+    if not isinstance(options.get("subwords"), PathLike | str | None):
+        raise BrownclustError("subwords is the name of a file; save the model as .model or tokenizer.json")
+    if (layout := options.get("layout")) not in (None, *LAYOUTS):
+        raise BrownclustError(f"--layout {layout} is unknown; give one of {', '.join(LAYOUTS)}")
+    if re.fullmatch(r"0+|-\d+", column := str(options.get("text_column"))):
+        raise BrownclustError(f"--text-column is {column}; columns are numbered from 1")
+
+
 @dataclass(frozen=True)
 class Reading:
     """Everything that decides which token ids a corpus gives. Every reader takes one."""
@@ -151,19 +128,36 @@ class Reading:
     """Line ends are spaces; only a file's end is a boundary."""
     decoding: Decoding = field(default_factory=Decoding)
     json_field: str | None = None
-    """Read JSON Lines, and take the text from this field."""
+    layout: str | None = None
+    """One of LAYOUTS. By default each file's name decides."""
+    text_column: str | int | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    split_sentences: bool = False
 
     @classmethod
     def of(cls, options: TextOptions, stored: Remembers | None = None) -> "Reading":
         """What a public call's keywords ask for, under any stored result that the call builds on."""
+        _check(options)
+        subwords = options.get("subwords")
         normalisation = Normalisation(
             lowercase=bool(options.get("lowercase")),
             fold_digits=bool(options.get("fold_digits")),
             tokenize=bool(options.get("tokenize")),
             chars=bool(options.get("chars")),
+            whole_tokens=bool(options.get("whole_tokens")),
+            subwords=None if subwords is None else Subwords.load(subwords),
         )
         asked = cls(
-            normalisation, bool(options.get("stream")), Decoding.of(options), options.get("json_field")
+            normalisation,
+            stream=bool(options.get("stream")),
+            decoding=Decoding.of(options),
+            json_field=options.get("json_field"),
+            layout=options.get("layout"),
+            text_column=options.get("text_column"),
+            include=_patterns(options.get("include")),
+            exclude=_patterns(options.get("exclude")),
+            split_sentences=bool(options.get("split_sentences")),
         )
         return asked if stored is None else asked.under(stored.normalisation, stored.stream)
 

@@ -1,189 +1,158 @@
-"""A corpus in any of its forms, as blocks of text that end between tokens."""
+"""A corpus in any of its forms, as blocks of text or as batches of records."""
 
-import json
+import codecs
 import os
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import IO, Any
 
+from brownclust.corpus import raw_text
+from brownclust.corpus.folders import files_at
+from brownclust.corpus.layouts import chosen_layout
+from brownclust.corpus.memory import InMemory, names_or_source
+from brownclust.corpus.parts import Opener, Part, Source, Span, source_name
 from brownclust.corpus.reading import Corpus, Reading
+from brownclust.corpus.records import COLUMNS, CONLLU, JSONL, PYTHON, TEXT, Records, as_lines
+from brownclust.corpus.recutting import whole_tokens
 from brownclust.errors import BrownclustError
-from brownclust.files import text as text_files
-from brownclust.files.text import display_name, is_remote, read_lines, read_text
+from brownclust.files.signatures import binary_format
+from brownclust.files.text import BLOCK_BYTES, contents_of, open_stored
 from brownclust.runtime.progress import Progress, silent
-
-Source = str | Iterable[Sequence[str]]
-"""One file, or one iterable of sentences."""
-
-MAX_TOKEN_CHARACTERS = 1 << 24
-_ASCII_SPACES = " \n\t\v\f"
-
-
-def _files_at(name: str) -> list[str]:
-    """A file itself, or a folder's files at any depth in name order, leaving out hidden ones."""
-    if is_remote(name):
-        import fsspec
-
-        try:
-            system, path = fsspec.url_to_fs(name)
-            if name.startswith("http") or not system.isdir(path):
-                return [name]
-            root = path.rstrip("/")
-            inside = [Path(file[len(root) + 1 :]) for file in system.find(path)]
-        except (OSError, ImportError, ValueError) as error:
-            raise BrownclustError(
-                f"{display_name(name)}: cannot be opened ({error}); check the URL"
-            ) from None
-    elif os.path.isdir(name):
-        inside = [
-            Path(folder, file).relative_to(name)
-            for folder, _, files in os.walk(name, onerror=_refuse_folder, followlinks=True)
-            for file in files
-        ]
-    elif name == "-" or os.path.exists(name):
-        return [name]
-    else:
-        hint = ", or give sentences as lists of tokens" if name.count(" ") > 2 or "\n" in name else ""
-        raise BrownclustError(f"{name.strip()[:300]}: no such file or folder; check the path{hint}")
-    visible = sorted(path for path in inside if not any(part.startswith(".") for part in path.parts))
-    if not visible:
-        raise BrownclustError(f"{display_name(name)}: the folder holds no files; name one with text in it")
-    return [f"{name.rstrip('/')}/{path.as_posix()}" for path in visible]
-
-
-def _refuse_folder(error: OSError) -> None:
-    raise BrownclustError(f"{error.filename}: cannot be listed ({error.strerror}); check its permissions")
 
 
 def list_sources(corpus: Corpus, reading: Reading) -> list[Source]:
     """The corpus's files, each known to exist, or else its one iterable. The result is a corpus too."""
-    items: Iterator[Any] = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
-    first: Any = next(items, [])
-    if isinstance(first, str | os.PathLike):
-        return [file for name in chain([first], items) for file in _files_at(os.fspath(name))]
-    return [first if isinstance(first, _Sentences) else _Sentences([first], items)]
-
-
-class _Sentences(chain):
-    """Marks an iterable that `list_sources` has already wrapped."""
+    items: Any = [corpus] if isinstance(corpus, os.PathLike | Source) else corpus
+    if not (isinstance(items, list) and items and isinstance(items[0], Source)):
+        items = names_or_source(items, reading)
+    if isinstance(items, InMemory):
+        return [items]
+    sources: list[Source] = []
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Span | InMemory):
+            sources.append(item)
+        elif isinstance(item, str | os.PathLike):
+            sources += files_at(os.fspath(item), reading)
+        else:
+            raise BrownclustError(
+                f"item {number} of the corpus is no file's name; give only files or only text"
+            )
+    return sources
 
 
 def describe(sources: Sequence[Source]) -> str:
     """A corpus's name in messages."""
-    first = display_name(sources[0]) if isinstance(sources[0], str) else "the corpus"
+    first = source_name(sources[0])
     return first if len(sources) == 1 else f"{first} and {len(sources) - 1} more"
 
 
-def _json_texts(lines: Iterable[str], field: str, name: str) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "too deep or too long")
-            raise BrownclustError(f"{name}, line {number}: not JSON ({reason}); mend or remove it") from None
-        text = record.get(field, False) if isinstance(record, dict) else False
-        if text is not None and not isinstance(text, str):
-            found = ", ".join(list(record)[:8]) if isinstance(record, dict) else "none"
-            raise BrownclustError(
-                f"{name}, line {number}: no text in the field {field!r} (fields: {found}); check --json-field"
-            )
-        # JSON can spell half of a surrogate pair, which is no character.
-        text = (text or "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        yield text.replace("\r\n", "\n").replace("\r", "\n")
+def _has_free_lines(path: str, reading: Reading) -> bool:
+    """Whether a file can be read from the start of any line, with the same result."""
+    if reading.stream or not os.path.isfile(path):
+        return False
+    with open_stored(path) as stored:
+        contents = contents_of(stored, path)
+    if contents.file is None or binary_format(contents.head) or b"\n" not in contents.head:
+        return False
+    is_utf8 = reading.decoding.encoding.lower() in ("utf-8", "utf8")
+    if not is_utf8 or contents.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    layout = chosen_layout(path, reading)
+    return layout == JSONL or (layout == TEXT and not reading.split_sentences)
 
 
-def _sentence_lines(sentences: Iterable[Sequence[str]]) -> Iterator[str]:
-    for number, tokens in enumerate(sentences, 1):
-        try:
-            if isinstance(tokens, str):
-                raise TypeError
-            yield " ".join(tokens).replace("\n", " ")
-        except TypeError:
-            raise BrownclustError(
-                f"sentence {number} is not a list of strings; split it into tokens"
-            ) from None
+def split_source(source: Source, reading: Reading, size: int) -> list[Source]:
+    """A source as spans of about `size` bytes that end at line ends, if it can be read so; or else itself."""
+    if (
+        not isinstance(source, str)
+        or (_stored_size(source) or 0) <= size
+        or not _has_free_lines(source, reading)
+    ):
+        return [source]
+    cuts, end = [0], os.path.getsize(source)
+    with open(source, "rb") as file:
+        while file.seek(cuts[-1] + size) < end:
+            while (line := file.readline(BLOCK_BYTES)) and not line.endswith(b"\n"):
+                pass
+            # A mark at the start of a span would be taken for the file's own.
+            while file.peek(3).startswith(codecs.BOM_UTF8):
+                file.readline()
+            cuts.append(file.tell())
+    return [Span(source, start, stop) for start, stop in pairwise([*cuts, end]) if start < stop]
 
 
-def _joined(lines: Iterable[str]) -> Iterator[str]:
-    batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        size += len(line) + 1
-        if size >= text_files.BLOCK_BYTES:
-            yield "\n".join([*batch, ""])
-            batch, size = [], 0
-    if batch:
-        yield "\n".join([*batch, ""])
+def _stored_size(source: Source) -> int | None:
+    if isinstance(source, Span):
+        return source.stop - source.start
+    return os.path.getsize(source) if isinstance(source, str) and os.path.isfile(source) else None
 
 
-def _texts(source: Source, reading: Reading, on_read: Callable[[int], None]) -> Iterator[str]:
-    if not isinstance(source, str):
-        return _joined(_sentence_lines(source))
-    errors = "surrogateescape" if reading.normalisation.verbatim else reading.decoding.errors
-    if reading.json_field is not None:
-        lines = read_lines(source, reading.decoding.encoding, errors, on_read)
-        return _joined(_json_texts(lines, reading.json_field, display_name(source)))
-    if {".jsonl", ".ndjson"} & set(Path(source.lower()).suffixes[-2:]):
-        raise BrownclustError(f"{display_name(source)} is JSON Lines; name its text field with --json-field")
-    return read_text(source, reading.decoding.encoding, errors, on_read)
+class _Watcher:
+    """Follows the text as it passes: reports progress in stored bytes, and keeps a sample."""
+
+    def __init__(self, sources: list[Source], progress: Progress) -> None:
+        sizes = list(map(_stored_size, sources))
+        self._progress, self._total = progress, None if None in sizes else sum(filter(None, sizes))
+        self._stored: IO[bytes] | None = None
+        self._done = self._position = 0
+        self.sample = ""
+
+    def on_open(self, stored: IO[bytes]) -> None:
+        self._done, self._position = self._done + self._position, 0
+        self._stored = stored if stored.seekable() else None
+
+    def _advance(self, characters: int) -> None:
+        self._position = self._stored.tell() if self._stored else self._position + characters
+        self._progress("reading", self._done + self._position, self._total)
+
+    def _texts(self, texts: Iterable[str], may_be_raw: bool) -> Iterator[str]:
+        for text in texts:
+            if may_be_raw and (room := raw_text.SAMPLE_CHARACTERS - len(self.sample)) > 0:
+                self.sample += text[:room]
+            self._advance(len(text))
+            yield text
+
+    def _records(self, batches: Iterable[Records], may_be_raw: bool) -> Iterator[Records]:
+        for batch in batches:
+            if may_be_raw and (room := raw_text.SAMPLE_CHARACTERS - len(self.sample)) > 0:
+                self.sample += as_lines(batch.texts)[:room]
+            self._advance(0 if self._stored else sum(map(len, batch.texts)))
+            yield batch
+
+    def watched(self, part: Part) -> Part:
+        has_tokens = part.layout in (CONLLU, COLUMNS) or (part.layout == PYTHON and part.text is not None)
+        text = None if part.text is None else self._texts(part.text, not has_tokens)
+        return part._replace(text=text, records=self._records(part.records, not has_tokens))
 
 
-def _safe_cut(text: str, reading: Reading) -> int:
-    """The last place in `text` that no token can span, or -1."""
-    if (cut := max(text.rfind(space, -4096) for space in _ASCII_SPACES)) >= 0:
-        return cut + 1
-    if reading.normalisation.chars:
-        for cut in range(len(text) - 1, -1, -1):  # Marks and Hangul's later jamo join what precedes them.
-            if unicodedata.category(text[cut])[0] != "M" and not "\u1160" <= text[cut] <= "\u11ff":
-                return cut
-    elif not reading.normalisation.verbatim:
-        cut = len(text) if text[-1].isspace() else len(text) - len(text.rsplit(None, 1)[-1])
-        return cut or -1
-    return max(map(text.rfind, _ASCII_SPACES)) + 1 or -1
+def open_parts(
+    corpus: Corpus,
+    reading: Reading,
+    progress: Progress = silent,
+    whole_records: bool = False,
+) -> Iterator[Part]:
+    """Each file of the corpus in turn, those inside archives included."""
+    sources = list_sources(corpus, reading)
+    watcher = _Watcher(sources, progress)
+    opener = Opener(reading, whole_records, watcher.on_open)
+    yield from map(watcher.watched, chain.from_iterable(map(opener.parts, sources)))
+    if reading.normalisation.splits_at_spaces_only:
+        raw_text.note_raw_text(watcher.sample)
 
 
-def _whole_tokens(texts: Iterable[str], reading: Reading, name: str) -> Iterator[str]:
-    """The same text, recut between tokens, and ending with a line end."""
-    held: list[str] = []
-    ended, done = True, 0
-    for text in texts:
-        done += len(text)
-        text = text.replace("\n", " ") if reading.stream else text
-        ended = text.endswith("\n")
-        if (cut := _safe_cut(text, reading)) >= 0:
-            yield "".join([*held, text[:cut]])
-            held = [text[cut:]]
-            continue
-        held.append(text)
-        if (length := sum(map(len, held))) > MAX_TOKEN_CHARACTERS:
-            raise BrownclustError(
-                f"{name}, character {done - length + 1:,}: a token of over {MAX_TOKEN_CHARACTERS:,} "
-                "characters; for text without spaces, pass --chars"
-            )
-    if not ended:
-        yield "".join([*held, "\n"])
+def part_blocks(part: Part, reading: Reading) -> Iterator[str]:
+    """One file's text in blocks that end between tokens, the last with a line end."""
+    texts = (as_lines(batch.texts) for batch in part.records) if part.text is None else part.text
+    return whole_tokens(texts, reading, part.name)
 
 
 def text_blocks(corpus: Corpus, reading: Reading, progress: Progress = silent) -> Iterator[str]:
-    """The corpus in blocks that end between tokens. Each source ends a line; under `stream`, nothing else."""
-    sources = list_sources(corpus, reading)
-    sizes = [
-        os.path.getsize(name) if isinstance(name, str) and os.path.isfile(name) else None for name in sources
-    ]
-    total = None if None in sizes else sum(filter(None, sizes))
-    done = position = 0
+    """The corpus in blocks that end between tokens. Each file ends a line; under `stream`, nothing else."""
+    for part in open_parts(corpus, reading, progress):
+        yield from part_blocks(part, reading)
 
-    def on_read(size: int) -> None:
-        nonlocal position
-        position = size
 
-    for source in sources:
-        for block in _whole_tokens(_texts(source, reading, on_read), reading, describe([source])):
-            position += 0 if isinstance(source, str) else len(block)
-            progress("reading", done + position, total)
-            yield block
-        done, position = done + position, 0
+def record_batches(corpus: Corpus, reading: Reading, progress: Progress = silent) -> Iterator[Records]:
+    """The corpus's records, whole. Those of plain text are its lines, and those of CoNLL its sentences."""
+    for part in open_parts(corpus, reading, progress, whole_records=True):
+        yield from part.records

@@ -1,13 +1,14 @@
 """Options that several commands share, so that one idea has one name everywhere."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from brownclust.runtime.progress import Progress, silent
+from brownclust_cli.guards import guard_folder as guard_folder
+from brownclust_cli.guards import guard_output as guard_output
 
 if TYPE_CHECKING:
     from brownclust.api.clusters import Clusters
@@ -61,13 +62,32 @@ encoding = together(
 )
 decoding = together(
     encoding,
-    click.option("--json-field", metavar="NAME", help="Read JSON Lines, taking text from this field."),
+    click.option(
+        "--layout",
+        type=click.Choice(["text", "jsonl", "csv", "parquet", "conllu", "columns"]),
+        help="How the files hold their text.  [default: as each name says]",
+    ),
+    click.option(
+        "--json-field", metavar="NAME", help="The text in JSON Lines, as a or a.b.  [default: text]"
+    ),
+    click.option(
+        "--text-column",
+        metavar="NAME|NUMBER",
+        help="The text in CSV, TSV or Parquet, or the word in a column file.  [default: text]",
+    ),
+    click.option("--include", metavar="GLOB", multiple=True, help="Of a folder or archive, read only these."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Of a folder or archive, leave these out."),
+    click.option(
+        "--split-sentences", is_flag=True, help="Find sentences in running text, however it is wrapped."
+    ),
 )
 normalising = together(
     click.option("--lowercase", is_flag=True, help="Fold case."),
     click.option("--fold-digits", is_flag=True, help="Write every digit as 0."),
     click.option("--tokenize", is_flag=True, help="Split punctuation off raw text."),
     click.option("--chars", is_flag=True, help="Take each character as a token."),
+    click.option("--subwords", metavar="FILE", help="Split by this SentencePiece model or tokenizer.json."),
+    click.option("--whole-tokens", is_flag=True, help="Keep the spaces in a token of a list or a column."),
 )
 counting = together(
     threads,
@@ -100,24 +120,3 @@ def load_clusters(
     if corpus:
         loaded = loaded.recount(corpus, progress=progress, **reading)
     return loaded if classes is None else loaded.cut(classes)
-
-
-def guard_output(output: str | None, inputs: Iterable[str | None]) -> None:
-    """Before any work: refuse an `-o` file that cannot be written, or that is among the inputs' files."""
-    from brownclust.files.atomic import check_output
-
-    if output is not None:
-        names = [name for name in inputs if name is not None]
-        inside = (
-            os.path.join(root, file) for name in names for root, _, files in os.walk(name) for file in files
-        )
-        check_output(output, [*names, *inside] if os.path.exists(output) else [])
-
-
-def guard_folder(folder: str, inputs: Iterable[str | None]) -> None:
-    """`guard_output` for the files of a clusters folder."""
-    from brownclust.classes.storage import folder_files
-
-    names = list(inputs)
-    for file in folder_files(folder):
-        guard_output(file, names)

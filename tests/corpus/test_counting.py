@@ -64,7 +64,7 @@ def test_spilling_changes_nothing(monkeypatch, memory):
     assert spills
 
 
-@pytest.mark.parametrize("sentences", [[["a"], "b c"], [["a", 1]], [3]])
+@pytest.mark.parametrize("sentences", [[["a"], "b c"], [["a", 1]], [3.5]])
 def test_sentences_must_be_lists_of_strings(sentences):
     with pytest.raises(BrownclustError, match="not a list of strings"):
         brownclust.count(sentences)

@@ -129,7 +129,6 @@ def test_counts_in_place_of_text(cli, result, file, tmp_path, clean):
             ["--json-field", "text"],
             "a, line 1: no text in the field 'text' (fields: body)",
         ),
-        ("a.jsonl", b'{"text": "a b"}\n', [], "name its text field with --json-field"),
         ("a.counts", b"\x89brownclust\0\1", [], "a.counts: damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,12 +1,11 @@
 import random
-import re
 import sys
 import unicodedata
 
 import pytest
 
 import brownclust
-from brownclust.corpus import sources
+from brownclust.corpus import recutting
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Normalisation, Reading
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.files import text as text_files
@@ -33,7 +32,7 @@ def tokens_by_line(path, **options):
 
 
 def slow_tokens(text, stream=False, chars=False, **flags):
-    lines = [text] if stream else re.split("[\r\n]", text)
+    lines = [text] if stream else text.split("\n" if "\n" in text else "\r")
     normalisation, composed = Normalisation(**flags), [unicodedata.normalize("NFC", line) for line in lines]
     split = ([*"".join(line.split())] if chars else line.split() for line in composed)
     return [[part for token in line for part in normalisation.words(token).split()] for line in split if line]
@@ -91,7 +90,7 @@ def test_a_100_kb_token_is_a_word():
 
 
 def test_a_token_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_TOKEN_CHARACTERS", 1000)
+    monkeypatch.setattr(recutting, "MAX_TOKEN_CHARACTERS", 1000)
     monkeypatch.setattr(text_files, "BLOCK_BYTES", 100)
     (tmp_path / "text").write_text("ab " + "x" * 5000)
     with pytest.raises(

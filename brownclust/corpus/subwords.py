@@ -1,0 +1,156 @@
+"""Splits lines into the pieces of a SentencePiece model or a `tokenizer.json`."""
+
+import base64
+import re
+import zlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from brownclust.errors import BrownclustError, needs_extra
+from brownclust.files.text import PathName, display_name, read_bytes
+
+MAX_MODEL_BYTES = 1 << 28
+_WHITE_SPACE = re.compile(r"\s")
+
+
+class Pieces(NamedTuple):
+    """Some lines in pieces."""
+
+    ids: np.ndarray
+    """Every line's pieces, by their ids in the model. Ids past the model's are places in `unknown`."""
+    lengths: np.ndarray
+    """The number of pieces in each line."""
+    unknown: list[str]
+    """The stretches of text for which the model has no piece."""
+
+
+class _Splitter(Protocol):
+    size: int
+
+    def piece(self, number: int) -> str: ...
+
+    def encode(self, lines: list[str], threads: int) -> Pieces: ...
+
+
+def _flattened(rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    return np.fromiter(chain.from_iterable(rows), np.int64, lengths.sum()), lengths
+
+
+class _SentencePiece:
+    def __init__(self, model: bytes) -> None:
+        with needs_extra("subwords"):
+            from sentencepiece import SentencePieceProcessor
+        self._processor = SentencePieceProcessor(model_proto=model)
+        self.size = self._processor.get_piece_size()
+
+    def piece(self, number: int) -> str:
+        return self._processor.id_to_piece(number)
+
+    def encode(self, lines: list[str], threads: int) -> Pieces:
+        if len(lines) == 1:  # A batch would start threads.
+            ids, lengths = _flattened([self._processor.encode(lines[0])])
+        else:
+            ids, lengths = _flattened(self._processor.encode(lines, num_threads=threads))
+        places = np.flatnonzero(ids == self._processor.unk_id())
+        unknown = self._unknown_pieces(lines, lengths, places) if places.size else []
+        ids[places] = self.size + np.arange(places.size)
+        return Pieces(ids, lengths, unknown)
+
+    def _unknown_pieces(self, lines: list[str], lengths: np.ndarray, places: np.ndarray) -> list[str]:
+        """The library spells these as they stand in the text, which only its slower call tells."""
+        ends = np.cumsum(lengths)
+        rows = np.searchsorted(ends, places, "right")
+        spelled = {row: self._processor.encode(lines[row], out_type=str) for row in set(rows.tolist())}
+        from_end = (places - ends[rows]).tolist()
+        return [spelled[row][place] for row, place in zip(rows.tolist(), from_end, strict=True)]
+
+
+class _TokenizerJson:
+    def __init__(self, model: bytes) -> None:
+        with needs_extra("subwords"):
+            from tokenizers import Tokenizer
+        tokenizer = Tokenizer.from_str(model.decode("utf-8-sig"))
+        tokenizer.padding = tokenizer.truncation = None
+        if getattr(tokenizer.model, "dropout", None):
+            tokenizer.model.dropout = None  # type: ignore[attr-defined]
+        self._tokenizer = tokenizer.compile()
+        self.size = max(self._tokenizer.get_vocab().values()) + 1
+
+    def piece(self, number: int) -> str:
+        return self._tokenizer.id_to_token(number) or ""
+
+    def encode(self, lines: list[str], threads: int) -> Pieces:
+        if threads == 1:  # A batch would use every core.
+            encodings = [self._tokenizer.encode(line, add_special_tokens=False) for line in lines]
+        else:
+            encodings = self._tokenizer.encode_batch(lines, add_special_tokens=False)
+        return Pieces(*_flattened([encoding.ids for encoding in encodings]), [])
+
+
+@lru_cache(maxsize=4)
+def _splitter(model: bytes) -> _Splitter:
+    # A SentencePiece model starts with a line feed, and then a length.
+    is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', model)
+    return _TokenizerJson(model) if is_json else _SentencePiece(model)
+
+
+def _as_word(piece: str) -> str:
+    """White space in a piece is spelled as SentencePiece spells bytes, so that every format can hold it."""
+    return _WHITE_SPACE.sub(lambda space: "".join(f"<0x{byte:02X}>" for byte in space[0].encode()), piece)
+
+
+@dataclass(frozen=True)
+class Subwords:
+    """A subword model. Its library is needed only to split text."""
+
+    model: bytes = field(repr=False)
+
+    @classmethod
+    def load(cls, path: PathName) -> "Subwords":
+        name, model = display_name(path), bytearray()
+        wrong = BrownclustError(
+            f"{name}: not a SentencePiece model or a tokenizer.json; give one of those to --subwords"
+        )
+        for block in read_bytes(path):
+            model += block
+            if len(model) > MAX_MODEL_BYTES:
+                raise wrong
+        subwords = cls(bytes(model))
+        try:
+            subwords.split("a")
+        except BrownclustError:
+            raise
+        except (RuntimeError, ValueError, OSError):
+            raise wrong from None
+        return subwords
+
+    def stored(self) -> str:
+        return base64.b64encode(zlib.compress(self.model, 1)).decode()
+
+    @classmethod
+    def restore(cls, stored: str) -> "Subwords":
+        return cls(zlib.decompress(base64.b64decode(stored)))
+
+    @property
+    def size(self) -> int:
+        """One more than the greatest id of a piece."""
+        return _splitter(self.model).size
+
+    def encode(self, lines: list[str], threads: int = 1) -> Pieces:
+        """White space at the end of a line is no text. Nothing is added, padded or cut off."""
+        return _splitter(self.model).encode(list(map(str.rstrip, lines)), threads)
+
+    def spell(self, ids: list[int], unknown: list[str]) -> list[str]:
+        """The words for some of the ids that `encode` gave."""
+        splitter = _splitter(self.model)
+        pieces = (splitter.piece(at) if at < splitter.size else unknown[at - splitter.size] for at in ids)
+        return list(map(_as_word, pieces))
+
+    def split(self, line: str) -> list[str]:
+        ids, _, unknown = self.encode([line])
+        return self.spell(ids.tolist(), unknown)
