@@ -29,7 +29,7 @@ class Records:
     """Each record's first line, or its row where there are no lines."""
     originals: Any
     """The records as they came: lines of text; lines of JSON, in UTF-8; rows of CSV, as lists of cells; one
-    pyarrow.RecordBatch; sentences of CoNLL; or the caller's own objects."""
+    pyarrow.RecordBatch; the lines of each CoNLL sentence; or the caller's own objects."""
     header: list[str] | None = None
     """Of CSV."""
     delimiter: str = ","

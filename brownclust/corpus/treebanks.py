@@ -1,29 +1,36 @@
 """The words of CoNLL-U and column files, as a corpus."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import pairwise
 
+from brownclust.corpus.columns.shape import CONLLU_NAMES, DOCUMENT_START
+from brownclust.corpus.columns.table import parse_tables
 from brownclust.corpus.reading import Reading
-from brownclust.corpus.records import Records, as_lines, batched, column_number
+from brownclust.corpus.records import CONLLU, Records, as_lines, column_number
 from brownclust.errors import BrownclustError
-from brownclust.files.text import line_batches
-from brownclust.formats.conll import SAMPLE, measure_shape, parse_lines
+
+
+def _word_column(name: str, layout: str, column: str | int | None) -> int | None:
+    if column is None or column_number(column) is not None:
+        return column_number(column)
+    if layout == CONLLU and str(column).lower() in CONLLU_NAMES:
+        return CONLLU_NAMES.index(str(column).lower()) + 1
+    names = ", or a name such as lemma" if layout == CONLLU else ""
+    raise BrownclustError(f"{name} has no column {column!r}; give --text-column a number{names}")
 
 
 def sentence_records(texts: Iterable[str], name: str, layout: str, reading: Reading) -> Iterator[Records]:
-    lines = chain.from_iterable(line_batches(texts, name))
-    sample = list(islice(lines, SAMPLE))
-    shape, column = measure_shape(sample, name, layout), column_number(reading.text_column)
-    if reading.text_column is not None and (column is None or column > shape.width):
-        raise BrownclustError(
-            f"{name} has no column {reading.text_column}; give a number up to {shape.width}"
-        )
-    records = (
-        (reading.normalisation.line(one.column(column - 1) if column else one.words), one.lines[0], one)
-        for one in parse_lines(chain(sample, lines), shape)
-        if one.words != ["-DOCSTART-"]
-    )
-    yield from batched(Records(name, layout, [], [], []), records)
+    """Each sentence is a record. Its original is its rows and comments, with no closing line end."""
+    _, tables = parse_tables(texts, name, layout, _word_column(name, layout, reading.text_column))
+    for table in tables:
+        starts, words = [0, *table.lengths.cumsum().tolist()], table.words
+        lines = [reading.normalisation.line(words[start:stop]) for start, stop in pairwise(starts)]
+        numbers, originals = table.line_numbers[starts[:-1]].tolist(), table.text.split("\n\n")
+        if kept := [at for at, line in enumerate(lines) if line != DOCUMENT_START]:
+            lines, numbers, originals = (
+                [column[at] for at in kept] for column in (lines, numbers, originals)
+            )
+            yield Records(name, layout, lines, numbers, originals)
 
 
 def sentence_text(texts: Iterable[str], name: str, layout: str, reading: Reading) -> Iterator[str]:
