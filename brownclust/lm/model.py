@@ -1,7 +1,7 @@
 """The value of a language model: its words and components, and the probabilities that they give."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Normalisation
 from brownclust.errors import at_least
 from brownclust.lm import scoring
+from brownclust.lm.mixing.blend import Blend
 from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.scoring import END, UNKNOWN, Scored, WordScore
 from brownclust.runtime.machine import thread_count
@@ -30,25 +31,37 @@ class Model:
     words: list[str]
     """The vocabulary: the training text's words, in order of first appearance."""
     normalisation: Normalisation
-    mixture: Mixture
+    mixture: Mixture | Blend
     source: str | None = None
     """The file that the model is mapped from."""
+    extras: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Further arrays that are stored with the model, such as the cache's weights."""
 
     @property
     def kind(self) -> str:
         first, *others = self.mixture.components
-        return "mix" if others else "word" if first.labels is None else "class"
+        return (
+            "mix"
+            if others or isinstance(self.mixture, Blend)
+            else "word"
+            if first.labels is None
+            else "class"
+        )
 
     @property
     def order(self) -> int:
-        return self.mixture.components[0].table.order
+        return self.mixture.order
 
     @property
     def components(self) -> list[dict[str, Any]]:
         """For each n-gram model inside: its classes (None for words), its n-grams and its fixed weight."""
+        weights = self.mixture.weights
+        if isinstance(self.mixture, Blend):
+            members = zip(weights, self.mixture.members, strict=True)
+            weights = np.concatenate([weight * member.mixture.weights for weight, member in members])
         return [
-            {"classes": component.classes, "ngrams": component.table.grams.size, "weight": weight}
-            for component, weight in zip(self.mixture.components, self.mixture.weights.tolist(), strict=True)
+            {"classes": component.classes, "ngrams": component.table.ngrams, "weight": weight}
+            for component, weight in zip(self.mixture.components, weights.tolist(), strict=True)
         ]
 
     def __repr__(self) -> str:
@@ -99,13 +112,12 @@ class Model:
         return list("".join(tokens)) if self.normalisation.chars else tokens
 
     def _encode(self, tokens: list[str], start: bool, end: bool) -> np.ndarray:
-        """A fragment follows an unknown word, which is no context at all."""
         find = self._ids.get
-        ids = [BOUNDARY if start else POOL, *[find(word, POOL) for word in tokens], *[BOUNDARY] * end]
+        ids = [*[BOUNDARY] * start, *[find(word, POOL) for word in tokens], *[BOUNDARY] * end]
         return np.array(ids, np.uint32)
 
     def _sentence_scores(self, tokens: list[str], start: bool, end: bool) -> np.ndarray:
-        return np.log10(self.mixture.probabilities(self._encode(tokens, start, end))[1:])
+        return np.log10(self.mixture.probabilities(self._encode(tokens, start, end))[int(start) :])
 
     def scored(self, blocks: Iterable[np.ndarray], threads: int | None) -> Iterator[Scored]:
         """The score of each id of a text, as `token_blocks` gives it."""

@@ -16,7 +16,7 @@ from brownclust.files.text import PathName
 from brownclust.formats.loading import load_clusters
 from brownclust.lm.classes import clustered_classes, given_classes
 from brownclust.lm.estimate.kneser_ney import estimate
-from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.component import Component, class_component
 from brownclust.lm.mixing.evidence import Evidence, factor_columns
 from brownclust.lm.mixing.fitting import fit_factors, fit_weights
 from brownclust.lm.mixing.mixture import Mixture, cues_of
@@ -76,7 +76,7 @@ def _component(text: Text, labels: np.ndarray | None, plan: Plan) -> Component:
     table = estimate(
         ids, symbols, plan.order, plan.threads, lambda done: plan.progress(stage, done, ids.size)
     )
-    return Component(table) if labels is None else Component(table, labels, np.maximum(text.counts, 1))
+    return Component(table) if labels is None else class_component(table, labels, np.maximum(text.counts, 1))
 
 
 def _weights(
@@ -102,7 +102,7 @@ def _fitted(text: Text, held: np.ndarray, plan: Plan, keep: bool) -> tuple[Mixtu
     for labels in (None, *classes):
         component = _component(text, labels, plan)
         if labels is None:  # A class model has about three quarters as many n-grams.
-            size = sum(array.nbytes for array in component.table)
+            size = component.table.nbytes
             check_room(
                 size + size * len(classes) * 3 // 4,
                 "this mixture",

@@ -7,7 +7,7 @@ import pytest
 from brownclust import LanguageModel
 from brownclust.lm.estimate import ngrams
 from brownclust.lm.estimate.kneser_ney import FALLBACK_DISCOUNTS, discounts, estimate
-from brownclust.lm.store.table import CONTEXT, GRAM, Table, interpolate, look_up
+from brownclust.lm.store.table import interpolate
 
 
 class Oracle:
@@ -92,21 +92,14 @@ def test_a_tiny_class_model_matches_values_worked_by_hand(tmp_path):
     (tmp_path / "classes").write_text("x\t1\ny\t1\nb\t2\n")
     corpus = [["x", "b"], ["x", "y"]]  # As classes, this is the text above; x has 2 / 3 of its class.
     model = LanguageModel.train(corpus, kind="class", order=2, clusters=tmp_path / "classes")
-    expected = [(1 / 2 + 0.325 / 2) / 3, (0.5 / 3 + 0.325 / 2) * 2 / 3, 1 / 8 / 2, 0.325]
-    assert [10**score.log10_probability for score in model.word_scores("y x c")] == pytest.approx(expected)
+    rarest = 0.325 / 3  # The unknown word's unigram falls from 1 / 8 to that of y.
+    a, unknown = (unigram / (1 - 1 / 8 + rarest) for unigram in (0.325, rarest))
+    expected = [(1 / 2 + a / 2) / 3, (0.5 / 3 + a / 2) * 2 / 3, unknown / 2, a]
+    assert [10**score.log10_probability for score in model.word_scores("y x c")] == pytest.approx(
+        expected, 1e-5
+    )
 
 
 @pytest.mark.parametrize("totals", [[0, 0, 0, 0], [0, 5, 3, 1], [9, 0, 3, 1], [9, 5, 0, 0], [9, 1, 50, 1]])
 def test_discounts_fall_back_where_they_cannot_be_estimated(totals):
     assert tuple(discounts(np.array([0, *totals]))) == FALLBACK_DISCOUNTS
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_look_ups_stay_in_bounds_whatever_a_table_holds(seed):
-    chance = np.random.default_rng(seed)
-    grams, contexts = chance.integers(0, [20, 300, 1 << 32][seed % 3], (2, 200, 2), np.uint32)
-    table = Table(grams.view(GRAM)[:, 0], contexts.view(CONTEXT)[:101, 0], np.array([0, 20, 100, 200]))
-    for array in table:
-        array.setflags(write=False)
-    nodes = look_up(table, chance.integers(0, 20, 2000, np.uint32)).nodes
-    assert ((nodes < 200) | (nodes == 0xFFFFFFFF)).all()

@@ -46,7 +46,7 @@ def test_a_saved_model_scores_as_before(model, texts, tmp_path):
     assert (loaded.kind, loaded.order, loaded.components) == (model.kind, 4, model.components)
     assert list(loaded.scores(texts / "test.txt")) == list(model.scores(texts / "test.txt"))
     assert loaded.next("d0") == model.next("d0")
-    assert not loaded.mixture.components[0].table.grams.flags.owndata
+    assert not loaded.mixture.components[0].table.data.flags.owndata
 
 
 def test_a_text_scores_as_its_sentences_do_alone(model, sentences, monkeypatch):
@@ -67,13 +67,12 @@ def test_perplexity_is_given_with_and_without_unknown_words(model):
     assert model.perplexity(rows) == pytest.approx((*(10 ** -np.mean(logs) for logs in both), 7, 1))
 
 
-def test_unknown_words_cost_about_the_same_in_every_kind(models, sentences):
-    rows = [[*row[:-1], "unheard"] for row in sentences(200, 5)]
-    costs = [
-        np.mean([model.word_scores(row)[-2].log10_probability for row in rows]) for model in models.values()
-    ]
-    assert max(costs) < math.log10(1 / 1000)
-    assert max(costs) - min(costs) < 1
+@pytest.mark.parametrize("start", [True, False])
+def test_an_unknown_word_is_never_likelier_than_a_known_one(model, sentences, start):
+    contexts = [*CONTEXTS, *(row[:length] for row in sentences(30, 5) for length in range(1, 6))]
+    for context in contexts:
+        probabilities = dict(model.next(context, None, start=start))
+        assert 0 < probabilities[UNKNOWN] == min(probabilities.values())
 
 
 def test_mixing_beats_words_alone(models, texts):
@@ -106,7 +105,7 @@ def test_damaged_tables_are_refused(models, tmp_path, seed):
     models["mix"].save(path)
     data = bytearray(path.read_bytes())
     for component in models["mix"].mixture.components:
-        table = component.table[seed % 2].tobytes()
+        table = (component.table.data, component.table.unigrams)[seed % 2].tobytes()
         at = data.index(table)
         data[at : at + len(table)] = np.random.default_rng(seed).bytes(len(table))
     path.write_bytes(data)

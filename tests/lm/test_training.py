@@ -46,7 +46,7 @@ def test_held_out_text_is_trained_on_in_the_end(models, texts):
     assert len(model.components) == 1 + len(classes.SIZES)
     assert model.words == models["word"].words
     assert np.array_equal(
-        model.mixture.components[0].table.grams, models["word"].mixture.components[0].table.grams
+        model.mixture.components[0].table.data, models["word"].mixture.components[0].table.data
     )
     assert model.perplexity(texts / "test.txt")[0] < 0.95 * models["word"].perplexity(texts / "test.txt")[0]
 

@@ -13,10 +13,14 @@ import numpy as np
 
 from brownclust.errors import BrownclustError
 from brownclust.lm.estimate.ngrams import Level, count_ngrams
-from brownclust.lm.store.table import ABSENT, CONTEXT, GRAM, Table
+from brownclust.lm.store.packing import pack
+from brownclust.lm.store.table import ABSENT, Table
+from brownclust.lm.store.version_1 import levels_of
 from brownclust.runtime.jit import kernel
 from brownclust.runtime.machine import check_room, ordered_map
 
+GRAM = np.dtype([("word", "<u4"), ("share", "<f4")])
+CONTEXT = np.dtype([("first", "<u4"), ("backoff", "<f4")])
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
 MAX_NGRAMS = int(ABSENT) - 1
 
@@ -121,19 +125,17 @@ def estimate(
         sizes[:, 0] = [levels[1].fanouts.size for levels in branches]
     starts = np.cumsum([0, symbols, *sizes.sum(0)[1:]])
     firsts = starts[:-1] + np.cumsum(sizes, 0) - sizes
-    table = Table(np.empty(starts[-1], GRAM), np.empty(starts[-2] + 1, CONTEXT), starts)
-    table.contexts[-1] = (starts[-1], 1.0)
-    _smooth_unigrams([levels[0] for levels in branches], discount[0], table.grams[:symbols])
+    grams, contexts = np.empty(starts[-1], GRAM), np.empty(starts[-2] + 1, CONTEXT)
+    contexts[-1] = (starts[-1], 1.0)
+    _smooth_unigrams([levels[0] for levels in branches], discount[0], grams[:symbols])
 
     def smooth(branch: int) -> None:
         levels, branches[branch] = branches[branch], []
         for row in range(1, order):
             first, context = firsts[branch, row], firsts[branch, row - 1]
-            _smooth(levels[row], discount[row], first, table.grams[first:], table.contexts[context:])
+            _smooth(levels[row], discount[row], first, grams[first:], contexts[context:])
 
     # Last first, so that the counts' memory goes back to the system as fast as the table's is taken.
     for _ in ordered_map(smooth, reversed(range(len(branches))), threads if threads > 1 else 0):
         pass
-    for array in table:
-        array.setflags(write=False)  # As a mapped table is, so that one compiled kernel serves both.
-    return table
+    return pack(*levels_of(grams, contexts, starts))

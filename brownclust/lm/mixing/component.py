@@ -1,28 +1,38 @@
 """One n-gram model of words, either directly or through their classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from brownclust.corpus.reading import FIRST_WORD
+from brownclust.corpus.reading import FIRST_WORD, POOL
 from brownclust.lm.mixing.evidence import Evidence, evidence_in
-from brownclust.lm.store.table import Matches, Table, interpolate, look_up
+from brownclust.lm.store.contexts import extensions, spread
+from brownclust.lm.store.table import Table, interpolate
+from brownclust.runtime.jit import lean
+
+_BELOW = 1 - 2.0**-20
+"""A little less, so that no rounding can bring the unknown word above the rarest."""
+
+
+@lean
+def _add_words(by_class: np.ndarray, labels: np.ndarray, emissions: np.ndarray, by_word: np.ndarray) -> None:
+    for word in range(by_word.size):
+        by_word[word] += by_class[labels[word]] * emissions[word]
 
 
 @dataclass(frozen=True, eq=False)
 class Component:
     """P(w | history) = P(w | class of w) · P(class | earlier classes). In a word model each word is a class.
 
-    The boundary and the unknown word are always classes of their own, so an unknown word is in every model
-    just one more symbol that was never seen.
+    The boundary and the unknown word are always classes of their own.
     """
 
     table: Table
     labels: np.ndarray | None = None
     """(V,) uint32: each word id's symbol in the table. None in a word model."""
     counts: np.ndarray | None = None
-    """(V,) int64, all positive: a class's probability is shared among its words in proportion to these."""
+    """(V,), all positive: a class's probability is shared among its words in proportion to these."""
 
     @property
     def classes(self) -> int | None:
@@ -38,26 +48,38 @@ class Component:
     def symbols_of(self, ids: np.ndarray) -> np.ndarray:
         return ids if self.labels is None else self.labels.take(ids)
 
-    def look_up(self, ids: np.ndarray) -> Matches:
-        return look_up(self.table, self.symbols_of(ids))
-
     def probabilities(self, ids: np.ndarray) -> np.ndarray:
         """(T,) float64: each id's probability after those before it."""
         probabilities = interpolate(self.table, self.symbols_of(ids))
         return probabilities if self.labels is None else probabilities * self.emissions.take(ids)
 
-    def evidence(self, ids: np.ndarray) -> Evidence:
-        return evidence_in(self.table, self.symbols_of(ids), self.emissions.take(ids))
+    def evidence(self, ids: np.ndarray, order: int | None = None) -> Evidence:
+        """Give a higher `order` than the table's to get as many rows as other components have."""
+        table, symbols = self.table, self.symbols_of(ids)
+        return evidence_in(
+            table.data, table.unigrams, symbols, self.emissions.take(ids), order or table.order
+        )
 
-    def spread(self, contexts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """(V,): the sum over orders of each word's share times that order's weight.
+    def add_distribution(self, history: np.ndarray, scales: np.ndarray, total: np.ndarray) -> None:
+        """Add every word's probability after some ids to `total`, with each order's part scaled."""
+        by_symbol = spread(self.table.data, self.table.unigrams, self.symbols_of(history), scales)
+        if self.labels is None:
+            total += by_symbol
+        else:
+            _add_words(by_symbol, self.labels, self.emissions, total)
 
-        `contexts` are the nodes of the last id, the last two, and so on.
-        """
-        table = self.table
-        total = weights[0] * table.grams["share"][: table.symbols].astype(np.float64)
-        for node, weight in zip(contexts.tolist(), weights[1:], strict=False):
-            if node + 1 < table.contexts.size:
-                grams = table.extensions(node)
-                np.add.at(total, np.minimum(grams["word"], total.size - 1), weight * grams["share"])
-        return total if self.labels is None else total[self.labels] * self.emissions
+
+def class_component(table: Table, labels: np.ndarray, counts: np.ndarray) -> Component:
+    """A class model in which the unknown word is never likelier than a known one.
+
+    Kneser-Ney gives a class that was never seen far more than a rare word gets of its own class. The unknown
+    word has only its unigram, which every context scales as it scales the others'. So it is enough to lower
+    that unigram to the rarest word's. A table whose text had unknown words has its own estimate, and keeps
+    it.
+    """
+    component = Component(table, labels, counts)
+    if table.order > 1 and extensions(table, 1, POOL, POOL + 1).words.size:
+        return component
+    unigrams = table.unigrams.astype(np.float64)
+    unigrams[POOL] = _BELOW * (unigrams[labels] * component.emissions).min()
+    return replace(component, table=Table(table.data, unigrams / unigrams.sum()))

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.reading import BOUNDARY
-from brownclust.lm.store.table import Matches, Table, look_up
+from brownclust.corpus.reading import BOUNDARY, POOL
+from brownclust.lm.store.table import Matches, make_room, match
 from brownclust.runtime.jit import inline, kernel, lean
 
 _FANOUT_BINS, _BACKOFF_BINS = 12, 8
@@ -43,10 +43,10 @@ def _fanout_bin(fanout: int) -> int:
     return _log2_bin(max(4 * fanout - 2, 1), _FANOUT_BINS)
 
 
-@kernel
-def take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
+@inline
+def _take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
     """`emissions` is (T,): each word's probability within its class."""
-    shape = found.shares.shape
+    shape = (len(found.shares), emissions.size)
     evidence = Evidence(np.empty(shape), np.empty(shape), np.empty(shape, np.uint8))
     reach = np.ones(shape[1])
     for row in range(shape[0] - 1, -1, -1):
@@ -61,9 +61,13 @@ def take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
 
 
 @kernel
-def evidence_in(table: Table, symbols: np.ndarray, emissions: np.ndarray) -> Evidence:
-    """In one call, since passing Matches through Python costs as much as scoring a sentence."""
-    return take_apart(look_up(table, symbols), emissions)
+def evidence_in(
+    data: np.ndarray, unigrams: np.ndarray, symbols: np.ndarray, emissions: np.ndarray, order: int
+) -> Evidence:
+    """Of the table whose arrays are `data` and `unigrams`."""
+    found, room = make_room(order, symbols.size)
+    match(data, unigrams, symbols, found, room)
+    return _take_apart(found, emissions)
 
 
 def factor_columns(order: int, symbols: int) -> int:
@@ -85,13 +89,13 @@ def find_cues(classes: np.ndarray, symbols: int, states: np.ndarray) -> np.ndarr
         for row in range(order):
             fanout = states[row, place] // _BACKOFF_BINS
             longest = row * _FANOUT_BINS + fanout if fanout else longest
-        last = classes[place - 1] if place > 0 and order > 1 else BOUNDARY
-        before = classes[max(place - 2, 0)] if last != BOUNDARY and order > 2 else BOUNDARY
-        cues[place, 0], cues[place, 1], cues[place, 2] = (
-            STATES + longest,
-            first + last,
-            first + symbols + before,
-        )
+        last = classes[place - 1] if place > 0 else POOL  # Before a fragment nothing is known.
+        last = last if order > 1 else BOUNDARY
+        before = classes[place - 2] if place > 1 else POOL
+        before = before if last != BOUNDARY and order > 2 else BOUNDARY
+        cues[place, 0] = STATES + longest
+        cues[place, 1] = first + last
+        cues[place, 2] = first + symbols + before
     return cues
 
 
@@ -111,3 +115,36 @@ def add_evidence(
             scale = weight * factor(factors, row, evidence.states[row, place], cues, place)
             sums[0, place] += scale * evidence.terms[row, place]
             sums[1, place] += scale * evidence.masses[row, place]
+
+
+@kernel
+def add_table(
+    data: np.ndarray,
+    unigrams: np.ndarray,
+    symbols: np.ndarray,
+    emissions: np.ndarray,
+    cues: np.ndarray,
+    weight: float,
+    factors: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """`evidence_in` and `add_evidence` in one call, since passing Evidence through Python is slow."""
+    add_evidence(evidence_in(data, unigrams, symbols, emissions, len(factors)), cues, weight, factors, sums)
+
+
+@kernel
+def scale_orders(
+    masses: np.ndarray, states: np.ndarray, cues: np.ndarray, weights: np.ndarray, factors: np.ndarray
+) -> np.ndarray:
+    """weight · f(h) / Σ weight · f(h) · mass. Like `masses` and `states`, it is (components, order, T)."""
+    scales, totals = np.empty_like(masses), np.zeros(len(cues))
+    for part in range(len(factors)):
+        own = factors[part]
+        for row in range(len(own)):
+            for place in range(len(cues)):
+                scale = weights[part] * factor(own, row, states[part, row, place], cues, place)
+                scales[part, row, place] = scale
+                totals[place] += scale * masses[part, row, place]
+    for part, row, place in np.ndindex(scales.shape):
+        scales[part, row, place] /= totals[place]
+    return scales

@@ -1,14 +1,13 @@
 """Components and their weights. A word or class model alone is a mixture of one."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from brownclust.corpus.reading import POOL
 from brownclust.lm.mixing.component import Component
-from brownclust.lm.mixing.evidence import Evidence, add_evidence, find_cues, take_apart
+from brownclust.lm.mixing.evidence import Evidence, add_evidence, add_table, find_cues, scale_orders
 
 
 def cues_of(coarsest: np.ndarray, symbols: int, evidence: Sequence[Evidence]) -> np.ndarray:
@@ -26,48 +25,88 @@ def weighted_sums(
     return sums
 
 
+class Parts(NamedTuple):
+    """A text's probabilities, taken apart. Each is (components, order, T)."""
+
+    terms: np.ndarray  # They sum to each place's probability
+    masses: np.ndarray  # The same parts, each summed over all words; they sum to one
+
+    @classmethod
+    def whole(cls, probabilities: np.ndarray) -> "Parts":
+        """Of a model that cannot be taken apart."""
+        return cls(probabilities[None, None], np.ones((1, 1, probabilities.size)))
+
+
+def parts_of(
+    evidence: Sequence[Evidence], cues: np.ndarray | None, weights: np.ndarray, factors: np.ndarray | None
+) -> Parts:
+    """`cues` are needed only with `factors`."""
+    terms, masses, states = map(np.array, zip(*evidence, strict=True))
+    scales = weights[:, None, None]
+    if cues is not None and factors is not None:
+        scales = scale_orders(masses, states, cues, weights, factors)
+    terms *= scales
+    masses *= scales
+    return Parts(terms, masses)
+
+
 class Mixture(NamedTuple):
     components: list[Component]
     """If there are several: the word model, and then class models from the coarsest to the finest."""
     weights: np.ndarray
     """(components,) float64, summing to one."""
     factors: np.ndarray | None = None
-    """(components, order, columns) float64: how the context changes the weights. See `evidence`."""
+    """(components, order, columns) floats: how the context changes the weights. See `evidence`."""
+
+    @property
+    def order(self) -> int:
+        if self.factors is not None:
+            return int(self.factors.shape[1])
+        return max(component.table.order for component in self.components)
 
     def probabilities(self, ids: np.ndarray) -> np.ndarray:
         """(T,) float64: each id's probability after those before it."""
         if len(self.components) == 1:
             return self.components[0].probabilities(ids)
         if self.factors is None:
-            return self.weights @ [component.probabilities(ids) for component in self.components]
-        evidence = [component.evidence(ids) for component in self.components]
-        sums = weighted_sums(evidence, self._cues(ids, evidence), self.weights, self.factors)
+            parts = zip(self.weights.tolist(), self.components, strict=True)
+            return sum((weight * part.probabilities(ids) for weight, part in parts), np.zeros(ids.size))
+        middle = self.components[len(self.components) // 2]
+        evidence = middle.evidence(ids, self.order)
+        cues, sums = self._cues(ids, [evidence]), np.zeros((2, ids.size))
+        for part, weight, factors in zip(self.components, self.weights.tolist(), self.factors, strict=True):
+            if part is middle:
+                add_evidence(evidence, cues, weight, factors, sums)
+            else:
+                text = part.symbols_of(ids), part.emissions.take(ids)
+                add_table(part.table.data, part.table.unigrams, *text, cues, weight, factors, sums)
         return sums[0] / sums[1]
 
     def distribution(self, history: np.ndarray) -> np.ndarray:
-        """(V,) float64: every id's probability after at least one id."""
-        ids = np.append(history, np.uint32(POOL))
-        matches = [component.look_up(ids) for component in self.components]
-        # With every share at 1, an order's term is what its shares are to be multiplied by.
-        evidence = [
-            take_apart(found._replace(shares=np.ones_like(found.shares)), np.ones(ids.size))
-            for found in matches
-        ]
-        parts = zip(self.components, matches, self._scales(ids, evidence), strict=True)
-        return reduce(np.add, (part.spread(found.nodes[:, -2], scales) for part, found, scales in parts))
+        """(V,) float64: every id's probability after some ids, or none."""
+        scales = np.repeat(self.weights[:, None], self.order, axis=1)
+        if self.factors is not None:
+            ids = np.append(history, np.uint32(POOL))
+            evidence = self._evidence(ids)
+            _, masses, states = map(np.array, zip(*evidence, strict=True))
+            scales = scale_orders(masses, states, self._cues(ids, evidence), self.weights, self.factors)
+            scales = scales[..., -1].copy()
+        total = np.zeros(self.components[0].emissions.size)
+        for component, own in zip(self.components, scales, strict=True):
+            component.add_distribution(history, own, total)
+        return total
+
+    def parts(self, ids: np.ndarray) -> Parts:
+        if self.components[0].table.backs_off:
+            return Parts.whole(self.probabilities(ids))
+        evidence = self._evidence(ids)
+        cues = None if self.factors is None else self._cues(ids, evidence)
+        return parts_of(evidence, cues, self.weights, self.factors)
+
+    def _evidence(self, ids: np.ndarray) -> list[Evidence]:
+        order = self.order
+        return [component.evidence(ids, order) for component in self.components]
 
     def _cues(self, ids: np.ndarray, evidence: Sequence[Evidence]) -> np.ndarray:
         coarsest = self.components[1]
         return cues_of(coarsest.symbols_of(ids), coarsest.table.symbols, evidence)
-
-    def _scales(self, ids: np.ndarray, evidence: Sequence[Evidence]) -> np.ndarray:
-        """(components, order): each order's weighted term at the last place."""
-        if self.factors is None:
-            return self.weights[:, None] * [part.terms[:, -1] for part in evidence]
-        cues, sums = self._cues(ids, evidence), np.zeros((*self.factors.shape[:2], 2, ids.size))
-        for number, row in np.ndindex(sums.shape[:2]):
-            alone = Evidence(*(array[row : row + 1] for array in evidence[number]))
-            add_evidence(
-                alone, cues, self.weights[number], self.factors[number, row : row + 1], sums[number, row]
-            )
-        return sums[:, :, 0, -1] / sums[:, :, 1, -1].sum()

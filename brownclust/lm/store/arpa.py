@@ -9,6 +9,8 @@ import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY
 from brownclust.files.archive import pack_strings
+from brownclust.lm.store.contexts import extensions
+from brownclust.lm.store.levels import Level
 from brownclust.lm.store.table import Table
 from brownclust.runtime.jit import inline, kernel
 from brownclust.runtime.machine import ordered_map
@@ -17,7 +19,7 @@ _RESERVED = re.compile(r"\\*(?:<s>|</s>|<unk>|<UNK>)")  # KenLM takes <UNK> for 
 _CHUNK = 1 << 15
 _DECIMALS = 7
 _NUMBER_BYTES = 12
-_NEVER = -99.0
+_NEVER, _MOST = -99.0, 100.0
 _TAB, _LINE_END, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 
@@ -32,46 +34,49 @@ class _Names(NamedTuple):
 
 
 class _Order(NamedTuple):
-    """The n-grams of one length, from node `start` on."""
+    """The n-grams of one length."""
 
-    start: int
+    words: np.ndarray
+    firsts: np.ndarray  # For each n-gram of the length below, and one more: its first extension
     probabilities: np.ndarray
-    suffixes: np.ndarray  # The node of each without its oldest id
+    suffixes: np.ndarray  # The node of each one's suffix
 
 
 @kernel
-def _interpolate(table: Table, nodes: np.ndarray, parents: np.ndarray, lower: _Order, level: _Order) -> None:
-    """Fill in these nodes' suffixes and whole probabilities."""
-    for at in range(nodes.size):
-        gram, parent = table.grams[nodes[at]], parents[at]
-        suffix = np.int64(gram.word)
-        if lower.start:
-            context = lower.suffixes[parent - lower.start]
-            suffix = np.int64(table.contexts[context].first)
-            size = np.int64(table.contexts[context + 1].first) - suffix
+def _interpolate(level: Level, start: int, contexts: np.ndarray, lower: _Order, upper: _Order) -> None:
+    """Fill in the suffixes and whole probabilities of the nodes from `start` on, which have these
+    contexts."""
+    for node in range(start, start + contexts.size):
+        context, word = contexts[node - start], level.words[node]
+        suffix = np.int64(word)
+        if lower.firsts.size:
+            shorter = lower.suffixes[context]
+            suffix = np.int64(lower.firsts[shorter])
+            size = np.int64(lower.firsts[shorter + 1]) - suffix
             while size > 1:
-                suffix += (size >> 1) * (table.grams[suffix + (size >> 1)].word <= gram.word)
+                suffix += (size >> 1) * (lower.words[suffix + (size >> 1)] <= word)
                 size -= size >> 1
-        level.suffixes[nodes[at] - level.start] = suffix
-        backed_off = table.contexts[parent].backoff * np.float64(lower.probabilities[suffix - lower.start])
-        level.probabilities[nodes[at] - level.start] = gram.share + backed_off
+        upper.suffixes[node] = suffix
+        backed_off = level.backoffs[context] * np.float64(lower.probabilities[suffix])
+        upper.probabilities[node] = level.shares[node] + backed_off
 
 
 @inline
 def _put_logarithm(text: np.ndarray, at: int, value: float) -> int:
-    """Write a number from -99 to 0, and return where it ends."""
-    units = np.uint32(min(max(-value, 0.0), -_NEVER) * 10**_DECIMALS + 0.5)
+    """Write a number, limited to ±100, and return where it ends."""
+    units = np.uint32(min(abs(value), _MOST) * 10**_DECIMALS + 0.5)
     if not units:
         text[at] = _ZERO
         return at + 1
-    end = at + 3 + _DECIMALS + (units >= 10 ** (_DECIMALS + 1))
-    for place in range(end - 1, at, -1):
+    text[at] = _MINUS
+    at += value < 0
+    end = at + 2 + _DECIMALS + (units >= 10 ** (_DECIMALS + 1)) + (units >= 10 ** (_DECIMALS + 2))
+    for place in range(end - 1, at - 1, -1):
         if place == end - 1 - _DECIMALS:
             text[place] = _POINT
         else:
             text[place] = _ZERO + units % np.uint32(10)
             units = np.uint32(units // np.uint32(10))
-    text[at] = _MINUS
     return end
 
 
@@ -99,51 +104,61 @@ def _lines(names: _Names, columns: np.ndarray, scores: np.ndarray, backoffs: np.
     return text[:at]
 
 
-def _log_backoffs(table: Table, nodes: np.ndarray) -> np.ndarray:
-    """Nodes of the top order share the last context, whose backoff is 1."""
-    return np.log10(table.contexts["backoff"][np.minimum(nodes, table.contexts.size - 1)], dtype=np.float64)
+def _log10(table: Table, values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float64) if table.backs_off else np.log10(values, dtype=np.float64)
+
+
+def _log_backoffs(table: Table, length: int, start: int, end: int) -> np.ndarray:
+    if length == table.order:
+        return np.zeros(end - start)
+    return _log10(table, extensions(table, length, start, end).backoffs)
 
 
 def _unigram_lines(table: Table, names: _Names) -> np.ndarray:
     """BOUNDARY makes two lines: the end mark has its probability, and the start mark its back-off weight."""
     nodes = np.arange(table.symbols + 1, dtype=np.uint32)
-    scores = np.append(np.log10(table.grams["share"][: table.symbols], dtype=np.float64), _NEVER)
-    backoffs = np.append(_log_backoffs(table, nodes[:-1]), 0.0)
+    scores = np.append(_log10(table, table.unigrams), _NEVER)
+    backoffs = np.append(_log_backoffs(table, 1, 0, table.symbols), 0.0)
     backoffs[[BOUNDARY, -1]] = backoffs[[-1, BOUNDARY]]
     return _lines(names, nodes[None], scores, backoffs)
 
 
-def _ngram_lines(
-    table: Table, names: _Names, firsts: np.ndarray, lower: _Order, level: _Order, start: int
-) -> np.ndarray:
-    end = min(start + _CHUNK, level.start + level.suffixes.size)
+def _contexts(firsts: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Of nodes in rising order."""
+    low, high = np.searchsorted(firsts, nodes[[0, -1]], "right") - 1
+    return (low + np.searchsorted(firsts[low + 1 : high + 1], nodes, "right")).astype(np.uint32)
+
+
+def _ngram_lines(table: Table, names: _Names, level: Level, orders: list[_Order], start: int) -> np.ndarray:
+    """A chunk of `level`, which is the last of the `orders` so far."""
+    end = min(start + _CHUNK, level.words.size)
     ancestors = [np.arange(start, end, dtype=np.uint32)]
-    while ancestors[-1][0] >= table.symbols:
-        low, high = np.searchsorted(firsts, ancestors[-1][[0, -1]], "right") - 1
-        parents = low + np.searchsorted(firsts[low + 1 : high + 1], ancestors[-1], "right")
-        ancestors.append(parents.astype(np.uint32))
-    _interpolate(table, ancestors[0], ancestors[1], lower, level)
-    columns = table.grams["word"][np.array(ancestors[::-1])]
+    for order in orders[:0:-1]:
+        ancestors.insert(0, _contexts(order.firsts, ancestors[0]))
+    columns = np.array([order.words[nodes] for order, nodes in zip(orders, ancestors, strict=True)])
     columns[0, columns[0] == BOUNDARY] = table.symbols
-    scores = np.log10(level.probabilities[start - level.start : end - level.start], dtype=np.float64)
-    return _lines(names, columns, scores, _log_backoffs(table, ancestors[0]))
+    if not table.backs_off:
+        _interpolate(level, start, ancestors[-2], orders[-2], orders[-1])
+    scores = _log10(table, (level.shares if table.backs_off else orders[-1].probabilities)[start:end])
+    return _lines(names, columns, scores, _log_backoffs(table, len(orders), start, end))
 
 
 def arpa_blocks(table: Table, words: Sequence[str], threads: int) -> Iterator[bytes]:
     """The file, in pieces. `words` name the symbols from FIRST_WORD on. Empty orders are left out."""
     text = pack_strings(["</s>", "<unk>", *words, "<s>"])
     names = _Names(text, np.concatenate([[0], np.flatnonzero(text == _LINE_END) + 1]))
-    sizes = [size for size in np.diff(table.starts).tolist() if size]
+    sizes = [size for size in table.sizes if size]
     counts = "".join(f"ngram {length}={size + (length == 1)}\n" for length, size in enumerate(sizes, 1))
     yield f"\\data\\\n{counts}\n\\1-grams:\n".encode()
     yield _unigram_lines(table, names).tobytes()
-    firsts = np.ascontiguousarray(table.contexts["first"])
-    lower = _Order(0, table.grams["share"][: table.symbols].copy(), np.empty(0, np.uint32))
+    none = np.empty(0, np.uint32)
+    orders = [_Order(np.arange(table.symbols, dtype=np.uint32), none, table.unigrams.copy(), none)]
     for length, size in enumerate(sizes[1:], 2):
         yield f"\n\\{length}-grams:\n".encode()
-        level = _Order(int(table.starts[length - 1]), np.empty(size, np.float32), np.empty(size, np.uint32))
-        lines = partial(_ngram_lines, table, names, firsts, lower, level)
-        for block in ordered_map(lines, range(level.start, level.start + size, _CHUNK), threads):
+        level = extensions(table, length - 1, 0, sizes[length - 2])
+        firsts = np.insert(np.cumsum(level.fanouts, dtype=np.uint32), 0, 0)
+        orders.append(_Order(level.words, firsts, np.empty(size, np.float32), np.empty(size, np.uint32)))
+        lines = partial(_ngram_lines, table, names, level, orders)
+        for block in ordered_map(lines, range(0, size, _CHUNK), threads):
             yield block.tobytes()
-        lower = level
     yield b"\n\\end\\\n"

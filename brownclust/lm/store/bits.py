@@ -1,0 +1,88 @@
+"""What kernels need to read packed bytes quickly: unaligned loads, prefetching and counting bits."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from brownclust.runtime.jit import inline
+
+LOAD_BYTES = 8
+_INT32, _INT64, _BYTE_POINTER = ir.IntType(32), ir.IntType(64), ir.IntType(8).as_pointer()
+
+
+@intrinsic
+def load(_context: Any, data: Any, at: Any) -> Any:
+    """The little-endian int64 at any byte of `data`. An offset out of bounds reads the last eight bytes,
+    so that no file, whatever it holds, can lead a kernel astray."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        last = builder.sub(array.nitems, _INT64(LOAD_BYTES))
+        offset = builder.select(builder.icmp_unsigned("<", arguments[1], last), arguments[1], last)
+        return builder.load(builder.bitcast(builder.gep(array.data, [offset]), _INT64.as_pointer()), align=1)
+
+    return types.int64(data, types.int64), generate
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, at: Any) -> Any:
+    """Start to bring element `at` of a contiguous array into the cache. Any offset is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(start, [arguments[1]]), _BYTE_POINTER)
+        form = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT32, _INT32, _INT32])
+        for_reading, keep_near, of_data = _INT32(0), _INT32(3), _INT32(1)
+        function = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, keep_near, of_data])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def count_ones(_context: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def choose(_context: Any, condition: Any, chosen: Any, other: Any) -> Any:
+    """`chosen if condition else other`, without the branch that a compiler would make of it."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        selection = builder.select(*arguments)
+        selection.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return selection
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@inline
+def field(data: np.ndarray, bit: int, width: int) -> int:
+    """The unsigned number in `width` bits, at most 56, from any bit of `data`."""
+    return (load(data, bit >> 3) >> (bit & 7)) & ((1 << width) - 1)
+
+
+@inline
+def load_float(data: np.ndarray, at: int) -> np.float32:
+    return np.int32(load(data, at)).view(np.float32)
+
+
+@inline
+def put(words: np.ndarray, bit: int, value: int) -> None:
+    """Write a field into uint64 `words` that are still zero there, and that have one to spare."""
+    at, shift = np.uint64(bit >> 6), np.uint64(bit & 63)
+    words[at] |= np.uint64(value) << shift
+    words[at + np.uint64(1)] |= (np.uint64(value) >> np.uint64(1)) >> (np.uint64(63) - shift)
+
+
+@inline
+def bit_length(value: int) -> int:
+    """Of a number from 0 to 2^52."""
+    return max(0, (np.float64(value).view(np.int64) >> 52) - 1022)

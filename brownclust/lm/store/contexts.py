@@ -1,0 +1,103 @@
+"""A table, one context at a time: the next symbol's score, every symbol's, and the extensions themselves."""
+
+import numpy as np
+
+from brownclust.lm.store.bits import load
+from brownclust.lm.store.layout import (
+    BACKS_OFF_AT,
+    ORDER_AT,
+    address_of,
+    context_at,
+    halved,
+    is_context,
+    row_of,
+    weight_at,
+    word_of,
+)
+from brownclust.lm.store.levels import Level
+from brownclust.lm.store.table import ABSENT, LOG_10, Table
+from brownclust.runtime.jit import inline, kernel, lean
+
+
+@lean
+def advance(
+    data: np.ndarray, unigrams: np.ndarray, before: np.ndarray, symbol: int, after: np.ndarray
+) -> float:
+    """One symbol's log10 probability. A state has the nodes of the last symbol, the last two and so on, or
+    ABSENT where they are no context. `after`, which may be `before`, gets the next state."""
+    backs_off, value = load(data, BACKS_OFF_AT) != 0, np.float64(unigrams[symbol])
+    here, node = row_of(data, 0), symbol
+    for row in range(min(before.size, after.size)):
+        longer, known = row_of(data, row + 1), np.int64(before[row])
+        after[row] = node if node != ABSENT and is_context(data, here, node) else ABSENT
+        if known == ABSENT:
+            here, node = longer, np.int64(ABSENT)
+            continue
+        context = context_at(data, here, known, address_of(data, here, known))
+        first, count = context.first, context.fanout if node != ABSENT else 0
+        while count > 1:
+            first, count = halved(data, longer, symbol, first, count)
+        here, node = longer, first if count and word_of(data, longer, first) == symbol else np.int64(ABSENT)
+        value = value + context.backoff if backs_off else value * context.backoff
+        if node != ABSENT:
+            share = weight_at(data, here, address_of(data, here, node)) * context.scale
+            value = share if backs_off else value + share
+    return value if backs_off else np.log10(value)
+
+
+@kernel
+def _extensions(data: np.ndarray, row: int, start: int, end: int) -> Level:
+    here, longer = row_of(data, row), row_of(data, row + 1)
+    fanouts, backoffs = np.empty(end - start, np.uint32), np.empty(end - start, np.float32)
+    scales, firsts, size = np.empty_like(backoffs), np.empty_like(fanouts), 0
+    for at in range(end - start):
+        context = context_at(data, here, start + at, address_of(data, here, start + at))
+        backoffs[at], scales[at], firsts[at] = context.backoff, context.scale, context.first
+        fanouts[at] = max(0, min(context.fanout, longer.size - size, data.size * 8 - size))
+        size += fanouts[at]
+    words, shares, size = np.empty(size, np.uint32), np.empty(size, np.float32), 0
+    last_symbol = row_of(data, 0).size - 1
+    for at in range(end - start):
+        for node in range(np.int64(firsts[at]), np.int64(firsts[at]) + fanouts[at]):
+            words[size] = min(word_of(data, longer, node), last_symbol)
+            shares[size] = weight_at(data, longer, address_of(data, longer, node)) * scales[at]
+            size += 1
+    return Level(fanouts, backoffs, words, shares)
+
+
+@inline
+def _plain(value: float, is_logarithm: bool) -> float:
+    return np.exp(LOG_10 * value) if is_logarithm else np.float64(value)
+
+
+@kernel
+def spread(data: np.ndarray, unigrams: np.ndarray, history: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """(symbols,) float64: each symbol's probability after `history`, with row n's part times `scales[n]`."""
+    state = np.full(min(load(data, ORDER_AT), scales.size) - 1, ABSENT)
+    for symbol in history:
+        advance(data, unigrams, state, np.int64(symbol), state)
+    backs_off, levels = load(data, BACKS_OFF_AT) != 0, []
+    reach = 1.0  # The product of the backoffs of the contexts longer than the one at hand
+    for row in range(state.size):
+        if state[row] != ABSENT:
+            level = _extensions(data, row, np.int64(state[row]), np.int64(state[row]) + 1)
+            reach *= _plain(level.backoffs[0], backs_off)
+            levels.append((row + 1, level))
+    total = np.empty(unigrams.size)
+    for symbol in range(total.size):
+        total[symbol] = scales[0] * reach * _plain(unigrams[symbol], backs_off)
+    for row, level in levels:
+        reach /= _plain(level.backoffs[0], backs_off)
+        for at in range(level.words.size):
+            part = scales[row] * reach * _plain(level.shares[at], backs_off)
+            total[level.words[at]] = part if backs_off else total[level.words[at]] + part
+    return total
+
+
+def extensions(table: Table, length: int, start: int, end: int) -> Level:
+    """The part of a level that extends the nodes of a length from `start` to before `end`."""
+    return _extensions(table.data, length - 1, start, end)
+
+
+def unpack(table: Table) -> list[Level]:
+    return [extensions(table, length, 0, size) for length, size in enumerate(table.sizes[:-1], 1)]
