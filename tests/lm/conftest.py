@@ -30,7 +30,7 @@ def sentences():
 def texts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lm")
     for seed, (name, count) in enumerate({"train": 1500, "valid": 400, "test": 400}.items()):
-        rows = _sentences(count, seed) + [["<s>", "<unk>", "</s>", "\\<s>", "<UNK>", "é"]] * 2
+        rows = _sentences(count, seed) + [["<unk>", "<s>", "</s>", "\\<s>", "<UNK>", "é"]] * 2
         (folder / f"{name}.txt").write_text("".join(" ".join(row) + "\n" for row in rows), "utf-8")
     return folder
 

@@ -47,7 +47,7 @@ def test_line_ends_marks_and_blank_lines_change_nothing(cli, texts, tmp_path):
 
 
 def test_perplexity_always_reports_both_figures_and_the_counts(cli, saved, tmp_path):
-    (tmp_path / "text").write_text("d0 <unk> unheard\n\n<s>\n")
+    (tmp_path / "text").write_text("d0 <unk> unheard\n\n<UNK>\n")
     figures = json.loads(cli("lm", "perplexity", saved, tmp_path / "text", "--json").out)
     assert list(figures) == ["perplexity", "perplexity_without_oov", "tokens", "oov"]
     assert (figures["tokens"], figures["oov"]) == (6, 1)
