@@ -137,5 +137,7 @@ def read_sentences(
     wanted = " or ".join(DESCRIPTIONS[each] for each in accept)
     if layout:
         raise BrownclustError(f"--layout {layout} cannot be used for {shape.source}; give {wanted}")
-    where = first.where() if (first := next(sentences, None)) else shape.source
-    raise BrownclustError(f"{where}: this looks like {DESCRIPTIONS[shape.layout]}; give {wanted}")
+    numbered = (pair for first, lines in line_blocks(texts) for pair in enumerate(lines, first))
+    line = next((number for number, line in numbered if line.strip()), 1)
+    found = DESCRIPTIONS[shape.layout]
+    raise BrownclustError(f"{shape.source}, line {line}: this looks like {found}; give {wanted}")
