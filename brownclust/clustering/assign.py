@@ -5,17 +5,48 @@ from dataclasses import replace
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.clustering.exchange.reassign import PLAIN, reassign
+from brownclust.classes.vectors import vector_axes
+from brownclust.clustering.exchange.priors import spelling_priors
+from brownclust.clustering.exchange.reassign import ONE_ROUND, Exchange
 from brownclust.clustering.graph import build_graph
+from brownclust.clustering.guessing import Guesser
 from brownclust.clustering.recount import count_for, with_counts
+from brownclust.clustering.spelling import has_spelling
+from brownclust.clustering.team import Team
 from brownclust.corpus.counting import Counter
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD, Corpus, Counting, Reading
 from brownclust.runtime.machine import thread_count
 
+_LOYALTY = 4.0
+"""What a new word's contexts must gain, in nats, to take it from the class that a look-up gave it before."""
+
+
+def _looked_up(clusters: Clustering, words: list[str]) -> np.ndarray:
+    """The classes that features give these unseen words: their lower-case forms', or else guesses."""
+    labels = clusters.labels_of([word.lower() for word in words], clusters.normalisation)
+    unknown = np.flatnonzero(labels < 0)
+    guesser = Guesser(clusters.words, clusters.labels, clusters.names)
+    labels[unknown] = guesser.guess([words[place] for place in unknown.tolist()]).labels
+    return labels
+
+
+def _by_spelling(clusters: Clustering, words: list[str], exchange: Exchange) -> np.ndarray:
+    """Each new word starts where a trained tagger already expects it, and needs good reason to leave."""
+    labels = np.concatenate([clusters.labels, _looked_up(clusters, words[len(clusters) :])])
+    priors = spelling_priors(words)(labels, clusters.classes)
+    loyal = priors._replace(at_home=priors.at_home + np.float32(_LOYALTY))
+    exchange = replace(exchange, priors_of=lambda *_: loyal)
+    return exchange.reassign(labels, ONE_ROUND, np.arange(len(clusters), len(words)))
+
 
 def assign(
-    clusters: Clustering, corpus: Corpus | BigramCounts, min_count: int, reading: Reading, counting: Counting
+    clusters: Clustering,
+    corpus: Corpus | BigramCounts,
+    min_count: int,
+    reading: Reading,
+    counting: Counting,
+    spelling: bool = True,
 ) -> Clustering:
     old = clusters.bigrams
     new, known = count_for(clusters, corpus, reading, counting)
@@ -30,11 +61,12 @@ def assign(
     counter.add_counts(old)
     counter.add_counts(new.over(words))
     both = counter.result()
-    labels = np.concatenate([clusters.labels, np.full(unseen.size, -1, np.int32)])
-    threads, progress = thread_count(counting.threads), counting.progress
-    if unseen.size:
-        labels, _ = reassign(
-            build_graph(both), labels, PLAIN, 0, threads, np.flatnonzero(labels < 0), progress
-        )
+    with Team(thread_count(counting.threads)) as team:
+        exchange = Exchange(build_graph(both), team, progress=counting.progress)
+        if spelling and unseen.size and has_spelling(words):
+            labels = _by_spelling(clusters, words, exchange)
+        else:
+            labels = exchange.place(np.concatenate([clusters.labels, np.full(unseen.size, -1, np.int32)]))
     suffixes = None if clusters.suffixes is None else clusters.suffixes + [""] * unseen.size
-    return with_counts(replace(clusters, words=words, labels=labels, suffixes=suffixes), both, progress)
+    grown = replace(clusters, words=words, labels=labels, suffixes=suffixes, axes=vector_axes(clusters))
+    return with_counts(grown, both, counting.progress)

@@ -11,7 +11,7 @@ import numpy as np
 
 from brownclust.corpus.counts import BigramCounts
 from brownclust.errors import BrownclustError
-from brownclust.files.archive import Archive, Format, write_archive
+from brownclust.files.archive import Archive, Format, pack_strings, write_archive
 from brownclust.files.text import PathName
 
 FORMAT = Format("checkpoint", 1)
@@ -29,6 +29,7 @@ class Checkpoint:
         digest = hashlib.sha256(repr((self._settings, self._bigrams.stream)).encode())
         digest.update(self._bigrams.pairs.data)
         digest.update(self._bigrams.counts.data)
+        digest.update(pack_strings(self._bigrams.words).data)
         for source in sorted(Path(__file__).parent.rglob("*.py")):
             digest.update(source.read_bytes())
         return digest.hexdigest()

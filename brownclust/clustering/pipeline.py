@@ -8,12 +8,15 @@ import numpy as np
 
 from brownclust.classes.clustering import Clustering
 from brownclust.clustering.checkpoint import Checkpoint
-from brownclust.clustering.exchange.reassign import PLAIN, SCHEDULES, reassign, schedule_for
+from brownclust.clustering.exchange.priors import no_priors, spelling_priors
+from brownclust.clustering.exchange.reassign import SCHEDULES, Exchange
 from brownclust.clustering.graph import Graph, build_graph
-from brownclust.clustering.hierarchy import assemble, build_tree
+from brownclust.clustering.hierarchy import assemble
 from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge.merger import Merger
-from brownclust.clustering.objective import class_bigrams
+from brownclust.clustering.spelling import has_spelling
+from brownclust.clustering.starts import given_start, merged_start
+from brownclust.clustering.team import Team
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
 from brownclust.corpus.counting import count_bigrams
 from brownclust.corpus.counts import BigramCounts
@@ -43,6 +46,7 @@ def cluster(
     classes: int | None = None,
     *,
     effort: int = 1,
+    spelling: bool = True,
     min_count: int = 1,
     max_vocab: int | None = None,
     vocab: PathName | Iterable[str] | None = None,
@@ -55,13 +59,14 @@ def cluster(
 ) -> Clustering:
     """Cluster a corpus's words into `classes` classes: 1000, or as many as `init` has.
 
-    `effort` 0 is Brown's greedy merge alone, and 1 to 3 anneal its result for longer and longer. `init` gives
-    classes to start from in place of that merge. `full_tree` goes on below the classes to one path a word;
+    `effort` 0 is Brown's greedy merge alone, and 1 to 3 anneal for longer and longer. Annealing also heeds
+    how rare words are spelled, unless `spelling` is false. `init` gives classes to start from in place of the
+    merge. `full_tree` goes on below the classes to one path a word;
     at effort 0, "merges" does so by the greedy merges themselves, whose paths can be very long. A run that is
     given a `checkpoint` file saves its state there every `checkpoint_every` seconds, and resumes from it.
     """
     reading, counting = Reading.of(options), Counting.of(options)
-    threads, progress = counting.threads, counting.progress
+    threads, progress = thread_count(counting.threads), counting.progress
     start = None if init is None else load_clusters(init, reading.decoding)
     if classes is not None or start is None:
         check_classes(classes := DEFAULT_CLASSES if classes is None else classes)
@@ -89,23 +94,29 @@ def cluster(
             f"{name}: {len(bigrams.words):,} words to cluster, fewer than {classes or 2:,} classes; "
             f"lower -c or give more text{limited}"
         )
-    graph, labels = build_graph(bigrams), None
-    if start is not None:
-        labels = _initial_labels(start, bigrams, graph, classes, thread_count(threads))
-    saver = None
-    if checkpoint is not None:
-        check_output(checkpoint, size=bigrams.pairs.nbytes + bigrams.counts.nbytes)
-        settings = (classes, effort, seed, None if labels is None else labels.tobytes())
-        saver = Checkpoint(checkpoint, checkpoint_every, bigrams, settings)
+    graph = build_graph(bigrams)
+    spelled = spelling and effort > 0 and has_spelling(bigrams.words)
 
-    if labels is None and classes is not None and not effort:
-        clusters = _greedy(bigrams, graph, classes, full_tree == "merges", progress, saver)
-    else:
-        if labels is None:
-            labels = _merged_labels(bigrams, graph, classes or DEFAULT_CLASSES, progress, saver)
-        if effort:
-            labels = _annealed(bigrams, graph, labels, effort, seed, thread_count(threads), progress, saver)
-        clusters = assemble(bigrams, labels, progress=progress)
+    with Team(threads) as team:
+        exchange = Exchange(
+            graph, team, spelling_priors(bigrams.words) if spelled else no_priors, seed, progress
+        )
+        labels = None if start is None else given_start(start, bigrams, classes, exchange)
+        saver = None
+        if checkpoint is not None:
+            check_output(checkpoint, size=bigrams.pairs.nbytes + bigrams.counts.nbytes, kind="checkpoint")
+            settings = (classes, effort, seed, spelled, None if labels is None else labels.tobytes())
+            saver = Checkpoint(checkpoint, checkpoint_every, bigrams, settings)
+        if labels is None and not effort:
+            clusters = _greedy(
+                bigrams, graph, classes or DEFAULT_CLASSES, full_tree == "merges", progress, saver
+            )
+        else:
+            if labels is None:
+                labels = merged_start(graph, classes or DEFAULT_CLASSES, progress, saver)
+            if effort:
+                labels = exchange.anneal(labels, effort, saver)
+            clusters = replace(assemble(bigrams, labels, progress=progress), spelled=spelled)
     if full_tree is True:
         from brownclust.clustering.exchange.subtrees import balanced_suffixes
 
@@ -134,54 +145,3 @@ def _greedy(
         return clusters
     suffixes = [path[len(top) :] for path, top in zip(whole.paths(), clusters.paths, strict=False)]
     return replace(clusters, suffixes=suffixes)
-
-
-def _merged_labels(
-    bigrams: BigramCounts, graph: Graph, classes: int, progress: Progress, saver: Checkpoint | None
-) -> np.ndarray:
-    if saver and (saved := saver.saved("reassign")):
-        return saved["start"].copy()
-    merger = Merger(graph, classes, pooled=not bigrams.stream)
-    merger.take_words(progress, saver)
-    return merger.labels()
-
-
-def _annealed(
-    bigrams: BigramCounts,
-    graph: Graph,
-    labels: np.ndarray,
-    effort: int,
-    seed: int,
-    threads: int,
-    progress: Progress,
-    saver: Checkpoint | None,
-) -> np.ndarray:
-    """Never worse than `labels`: if the noise led somewhere worse, plain passes are used instead."""
-    schedule = schedule_for(effort, bigrams.tokens, int(labels.max()) + 1)
-    annealed, gain = reassign(graph, labels, schedule, seed, threads, progress=progress, checkpoint=saver)
-    return annealed if gain > 0 else reassign(graph, labels, PLAIN, threads=threads, progress=progress)[0]
-
-
-def _initial_labels(
-    start: Clustering, bigrams: BigramCounts, graph: Graph, classes: int | None, threads: int
-) -> np.ndarray:
-    """`start`'s classes on this corpus, with unknown words placed, merged or split to `classes`."""
-    known = start.labels_of(bigrams.words, bigrams.normalisation)
-    labels = np.full(known.size, -1, np.int32)
-    labels[known >= 0] = np.unique(known[known >= 0], return_inverse=True)[1]
-    found = int(labels.max()) + 1
-    if found < 2:
-        raise BrownclustError(
-            f"{start.source}: the corpus's words are in {found} of its classes; check the file"
-        )
-    check_classes(found)
-    if classes is not None and classes > found:  # The most frequent words that lead no class start new ones.
-        followers = np.ones(labels.size, bool)
-        followers[np.unique(labels, return_index=True)[1][-found:]] = False
-        labels[np.flatnonzero(followers)[: classes - found]] = np.arange(found, classes)
-    if (unplaced := np.flatnonzero(labels < 0)).size:
-        labels = reassign(graph, labels, PLAIN, threads=threads, movable=unplaced)[0]
-    if classes is not None and classes < found:
-        owners = build_tree(class_bigrams(bigrams, labels, found)).owners(classes)
-        labels = np.unique(owners, return_inverse=True)[1][labels].astype(np.int32)
-    return labels

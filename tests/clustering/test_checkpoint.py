@@ -7,12 +7,12 @@ SENTENCES = random_sentences(0, words=400, sentences=800)
 
 
 def run(checkpoint, stop=None, sentences=SENTENCES, **options):
-    """The result, or None if stopped at the third report of a stage; and each stage's first report."""
+    """The result, or None if stopped at the an early report of a stage; and each stage's first report."""
     reports = {}
 
     def progress(stage, done, total):
         reports.setdefault(stage, []).append(done)
-        if stage == stop and len(reports[stage]) == 3:
+        if stage == stop and len(reports[stage]) == (7 if stage == "reassigning" else 3):
             raise KeyboardInterrupt
 
     try:

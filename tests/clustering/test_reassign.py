@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 import brownclust
-from brownclust.clustering.exchange.partition import move_gains, new_partition, shift
-from brownclust.clustering.exchange.reassign import Schedule, reassign, schedule_for
+from brownclust.clustering.exchange.partition import move_gains, new_partition
+from brownclust.clustering.exchange.reassign import Exchange, Schedule, schedule_for
 from brownclust.clustering.exchange.shortlist import WIDTH
 from brownclust.clustering.graph import build_graph, gather, new_cells
+from brownclust.clustering.team import Team
 from brownclust.clustering.vocabulary import select_words
 from brownclust.runtime.jit import kernel
 from tests.corpora import paths_of, planted_sentences, random_sentences, slow_ami
@@ -17,9 +18,7 @@ from tests.corpora import paths_of, planted_sentences, random_sentences, slow_am
 @kernel
 def predicted_gains(graph, partition, word, cells, choices):
     gains, own = np.empty(choices.size), gather(graph, word, partition.slots, cells)
-    shift(partition, np.int64(partition.slots[word]), cells, own, np.int64(-1))
-    move_gains(partition, cells, own, choices, gains)
-    shift(partition, np.int64(partition.slots[word]), cells, own, np.int64(1))
+    move_gains(partition, cells, own, np.int64(partition.slots[word]), choices, gains)
     return gains
 
 
@@ -35,7 +34,7 @@ def test_predicted_gain_is_the_change_in_ami(seed, stream):
     sentences = random_sentences(seed)
     bigrams = select_words(brownclust.count(sentences, stream=stream), 1 + 3 * (seed % 2), None, None)
     graph, labels = build_graph(bigrams), np.random.default_rng(seed).integers(5, size=len(bigrams.words))
-    partition = new_partition(graph, labels, 5)
+    partition = new_partition(graph, labels, 5, Team(1))
     for place, label in enumerate(labels):
         gains = predicted_gains(graph, partition, 2 + place, new_cells(7), np.arange(2, 7, dtype=np.uint16))
         amis = ami_after_each_move(sentences, bigrams, labels, place, 5)
@@ -48,10 +47,8 @@ def test_predicted_gain_is_the_change_in_ami(seed, stream):
 def test_no_move_helps_after_plain_passes(seed, classes):
     sentences = random_sentences(seed, words=40, sentences=80)
     bigrams = brownclust.count(sentences)
-    labels, gain = reassign(
-        build_graph(bigrams), np.arange(len(bigrams.words)) % classes, Schedule(0, 0.0, 1, 100)
-    )
-    assert gain > 0
+    exchange = Exchange(build_graph(bigrams), Team(1))
+    labels = exchange.reassign(np.arange(len(bigrams.words)) % classes, Schedule(0, 0.0, 1, 100))
     sizes = np.bincount(labels, minlength=classes)
     assert sizes.min() > 0
     for place in np.flatnonzero(sizes[labels] > 1):
@@ -62,7 +59,9 @@ def test_no_move_helps_after_plain_passes(seed, classes):
 @pytest.mark.parametrize("seed", range(12))
 def test_never_below_greedy_and_no_class_empty(seed):
     sentences = random_sentences(seed, words=12 + 5 * seed, sentences=40)
-    greedy, annealed = (brownclust.cluster(sentences, 3 + seed, effort=effort) for effort in (0, 1))
+    greedy, annealed = (
+        brownclust.cluster(sentences, 3 + seed, effort=effort, spelling=False) for effort in (0, 1)
+    )
     assert annealed.ami >= greedy.ami - 1e-12
     assert len(set(annealed.paths)) == 3 + seed
 

@@ -1,14 +1,15 @@
-"""Words in classes, and the gain of moving one word."""
+"""Words in classes: what moving one word gains, and the counts after many have moved."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, Graph
-from brownclust.clustering.information import corner, f, f_table, g
+from brownclust.clustering.information import corner, f, f_table
 from brownclust.clustering.objective import slots_of
+from brownclust.clustering.team import Team
 from brownclust.corpus.reading import FIRST_WORD
-from brownclust.runtime.jit import lean, step
+from brownclust.runtime.jit import inline, lean, step
 
 
 class Partition(NamedTuple):
@@ -22,67 +23,125 @@ class Partition(NamedTuple):
 
 
 @lean
-def _count_classes(graph: Graph, slots: np.ndarray, counts: np.ndarray) -> None:
+def _count_side(graph: Graph, partition: Partition, side: int) -> None:
+    slots, others, counts = partition.slots, graph.others[side], graph.counts[side]
     for symbol in range(slots.size):
-        row = counts[slots[symbol]]
-        for at in range(graph.starts[AFTER, symbol], graph.starts[AFTER, symbol + 1]):
-            row[slots[graph.others[AFTER, at]]] += graph.counts[AFTER, at]
+        row = partition.counts[side, slots[symbol]]
+        for at in range(graph.starts[side, symbol], graph.starts[side, symbol + 1]):
+            row[slots[others[at]]] += counts[at]
+            partition.totals[side, slots[symbol]] += counts[at]
 
 
-def new_partition(graph: Graph, labels: np.ndarray, classes: int) -> Partition:
+def new_partition(graph: Graph, labels: np.ndarray, classes: int, team: Team) -> Partition:
     """`labels` holds each word's class from 0, or −1 for none."""
     slots = slots_of(labels)
     size, total = FIRST_WORD + classes, int(graph.unigrams.sum())
-    counts = np.zeros((2, size, size), np.int32 if total < 1 << 31 else np.int64)
-    _count_classes(graph, slots, counts[AFTER])
-    counts[BEFORE] = counts[AFTER].T
-    return Partition(
-        slots, counts, counts.sum(2, np.int64), np.bincount(slots, minlength=size), f_table(total)
+    partition = Partition(
+        slots,
+        np.zeros((2, size, size), np.int32 if total < 1 << 31 else np.int64),
+        np.zeros((2, size), np.int64),
+        np.bincount(slots, minlength=size),
+        f_table(total),
     )
+    team.each(lambda side: _count_side(graph, partition, side), (AFTER, BEFORE))
+    return partition
 
 
+@lean
 def information(partition: Partition) -> float:
-    """Mutual information in the units of `move_gains`, up to a constant."""
-    cells, margins = (
-        counts[counts > 0].astype(float) for counts in (partition.counts[AFTER], partition.totals)
-    )
-    return float(np.sum(cells * np.log(cells)) - np.sum(margins * np.log(margins)))
+    """The paper's I as in `move_gains`: Σ f(cell) − Σ f(row sum) − Σ f(column sum)."""
+    total = 0.0
+    for slot in range(partition.sizes.size):
+        for count in partition.counts[AFTER, slot]:
+            total += f(partition.table, count)
+        for side in range(2):
+            total -= f(partition.table, partition.totals[side, slot])
+    return total
+
+
+@inline
+def _rise(table: np.ndarray, there: int, count: int) -> float:
+    """What one term of I gains when `count` is added to the `there` that it held."""
+    return f(table, there + count) - f(table, there)
 
 
 @step
-def shift(partition: Partition, slot: int, cells: Cells, own: int, sign: int) -> None:
-    """Put a gathered word into a slot (`sign` 1), or take it out (−1)."""
-    for side in range(2):
-        row, columns, total = partition.counts[side, slot], partition.counts[1 - side], own
-        for other in cells.slots[side, : cells.sizes[side]]:
-            count = cells.counts[side, other]
-            row[other] += sign * count
-            columns[other, slot] += sign * count
-            total += count
-        row[slot] += sign * own
-        partition.totals[side, slot] += sign * total
-    partition.sizes[slot] += sign
+def move_gains(
+    partition: Partition, cells: Cells, own: int, home: int, choices: np.ndarray, gains: np.ndarray
+) -> None:
+    """The paper's I with a word in each of `choices`, in nats times bigrams, up to a constant.
 
-
-@step
-def move_gains(partition: Partition, cells: Cells, own: int, choices: np.ndarray, gains: np.ndarray) -> None:
-    """For a word that is in no slot: what putting it in each of `choices` gains, in nats times bigrams."""
+    Only the chosen class's row and column change. The word is gathered in `cells`, and still counted in the
+    slot `home`. Its share is taken off as the counts are read, so that many threads can read them at once.
+    """
     table = partition.table
+    for at in range(choices.size):
+        gains[at] = 0.0
+    for side in range(2):
+        mine, neighbours = cells.counts[side], cells.slots[side, : cells.sizes[side]]
+        total = own
+        for other in neighbours:
+            total += mine[other]
+        for at in range(choices.size):
+            slot = choices[at]
+            row, stays = partition.counts[side, slot], np.int64(slot == home)
+            gain = -_rise(table, partition.totals[side, slot] - stays * total, total)
+            for other in neighbours:
+                gain += _rise(table, row[other] - stays * mine[other], mine[other])
+            if mine[home]:  # This cell also holds the pairs in which the word is the neighbour.
+                there = row[home] - stays * mine[home]
+                as_neighbour = cells.counts[1 - side, slot] + stays * own
+                gain += _rise(table, there - as_neighbour, mine[home]) - _rise(table, there, mine[home])
+            gains[at] += gain
     for at in range(choices.size):
         slot = choices[at]
         out, back = cells.counts[AFTER, slot], cells.counts[BEFORE, slot]
-        cornered = (own > 0) | ((out > 0) & (back > 0))
-        gains[at] = (
-            corner(table, own, out, back, np.int64(partition.counts[AFTER, slot, slot])) if cornered else 0.0
-        )
-    for side in range(2):
-        total, alone = own, 0.0
-        for other in cells.slots[side, : cells.sizes[side]]:
-            count, row = cells.counts[side, other], partition.counts[1 - side, other]
+        if own or (out and back):
+            loops = partition.counts[AFTER, slot, slot] - np.int64(slot == home) * (own + out + back)
+            gains[at] += corner(table, own, out, back, loops)
+
+
+@lean
+def admit(partition: Partition, words: np.ndarray, targets: np.ndarray, movers: np.ndarray) -> int:
+    """List in `movers` the words whose target is another slot, and return how many there are.
+
+    A move that would empty a class is called off.
+    """
+    asked = admitted = 0
+    for word in words:
+        movers[asked] = word
+        asked += targets[word] != partition.slots[word]
+    for word in movers[:asked]:
+        home = partition.slots[word]
+        if partition.sizes[home] == 1:
+            targets[word] = home
+        else:
+            partition.sizes[home] -= 1
+            partition.sizes[targets[word]] += 1
+            movers[admitted] = word
+            admitted += 1
+    return admitted
+
+
+@lean
+def carry(graph: Graph, partition: Partition, movers: np.ndarray, targets: np.ndarray, side: int) -> None:
+    """Bring `counts[side]` and `totals[side]` from the words' slots to their targets.
+
+    Rows move first, with the neighbours in their old slots, and then columns, with them in their new ones.
+    That is exact even where both words of a pair move.
+    """
+    slots, counts = partition.slots, partition.counts[side]
+    for word in movers:
+        home, target = np.uint32(slots[word]), np.uint32(targets[word])
+        total = 0
+        for at in range(np.uint64(graph.starts[side, word]), np.uint64(graph.starts[side, word + 1])):
+            other, count = np.uint32(slots[graph.others[side, at]]), graph.counts[side, at]
+            counts[home, other] -= count
+            counts[target, other] += count
             total += count
-            alone += f(table, count)
-            for at in range(choices.size):
-                there = np.int64(row[choices[at]])
-                gains[at] += f(table, there + count) - f(table, there)
-        for at in range(choices.size):
-            gains[at] -= alone + g(table, total, partition.totals[side, choices[at]])
+        partition.totals[side, home] -= total
+        partition.totals[side, target] += total
+        for at in range(np.uint64(graph.starts[1 - side, word]), np.uint64(graph.starts[1 - side, word + 1])):
+            other, count = np.uint32(targets[graph.others[1 - side, at]]), graph.counts[1 - side, at]
+            counts[other, home] -= count
+            counts[other, target] += count

@@ -1,15 +1,18 @@
 """Annealed reassignment: move each word to a better class, with noise that falls to nothing."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from brownclust.clustering.checkpoint import Checkpoint
-from brownclust.clustering.exchange.partition import Partition, information, move_gains, new_partition, shift
-from brownclust.clustering.exchange.shortlist import Shortlists, new_shortlists, refresh
-from brownclust.clustering.graph import Cells, Graph, gather, new_cells
+from brownclust.clustering.exchange.partition import Partition, information, new_partition
+from brownclust.clustering.exchange.priors import PriorsOf, no_priors
+from brownclust.clustering.exchange.shortlist import new_shortlists, refresh
+from brownclust.clustering.exchange.sweep import deal, sweep
+from brownclust.clustering.graph import Graph
+from brownclust.clustering.team import Team
 from brownclust.corpus.reading import FIRST_WORD
-from brownclust.runtime.jit import lean
 from brownclust.runtime.progress import Progress, silent
 
 
@@ -24,12 +27,8 @@ class Schedule(NamedTuple):
 
 SCHEDULES = {1: Schedule(25, 2.5, 5, 5), 2: Schedule(150, 2.5, 5, 10), 3: Schedule(1000, 2.25, 8, 24)}
 PLAIN = Schedule(0, 0.0, 2, 10)
+ONE_ROUND = Schedule(0, 0.0, 3, 3)
 _USUAL_TOKENS_PER_CLASS = 12_500
-_NOISE_SIZE = 1 << 12
-_LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
-_REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
-_DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
-_CHUNK_NEIGHBOURS = 1 << 20
 
 
 def schedule_for(effort: int, tokens: int, classes: int) -> Schedule:
@@ -42,88 +41,64 @@ def schedule_for(effort: int, tokens: int, classes: int) -> Schedule:
     return usual._replace(heat=usual.heat * factor, hot_passes=passes)
 
 
-@lean
-def _sweep(
-    graph: Graph,
-    partition: Partition,
-    lists: Shortlists,
-    words: np.ndarray,
-    noise: np.ndarray,
-    heat: float,
-    cells: Cells,
-    gains: np.ndarray,
-) -> int:
-    """Move each word to the class on its list with the best gain plus noise. Returns how many moved."""
-    moved = 0
-    for word in words:
-        old = np.int64(partition.slots[word])
-        if lists.lengths[word] < 2 or partition.sizes[old] == 1:
-            continue
-        choices = lists.choices[word, : lists.lengths[word]]
-        own = gather(graph, word, partition.slots, cells)
-        shift(partition, old, cells, own, np.int64(-1))
-        move_gains(partition, cells, own, choices, gains)
-        scale, draw = np.sqrt(graph.unigrams[word]), word * 17 % _NOISE_SIZE
-        new, best, top = old, -np.inf, -np.inf
-        for at in range(choices.size):
-            score = gains[at] + heat * scale * noise[draw + at] + (_LEAST_GAIN if choices[at] == old else 0.0)
-            new, best = (np.int64(choices[at]), score) if score > best else (new, best)
-            top = max(top, gains[at])
-        shift(partition, new, cells, own, np.int64(1))
-        partition.slots[word] = new
-        moved += new != old
-        kept, floor = 0, top - (_REACH * heat + _DRIFT) * scale
-        for at in range(choices.size):  # Until the next refresh, drop the classes that are out of reach.
-            choices[kept] = choices[at]
-            kept += (gains[at] >= floor) | (choices[at] == new)
-        lists.lengths[word] = kept
-    return moved
+@dataclass(frozen=True)
+class Exchange:
+    """Moves a graph's words between classes. Labels run from 0, with −1 for none, and no class is emptied."""
 
+    graph: Graph
+    team: Team
+    priors_of: PriorsOf = no_priors
+    seed: int = 0
+    progress: Progress = silent
 
-def reassign(
-    graph: Graph,
-    labels: np.ndarray,
-    schedule: Schedule,
-    seed: int = 0,
-    threads: int = 1,
-    movable: np.ndarray | None = None,
-    progress: Progress = silent,
-    checkpoint: Checkpoint | None = None,
-) -> tuple[np.ndarray, float]:
-    """The labels after moving the `movable` words (all, by default), and the information that this gained.
+    def _partition(self, labels: np.ndarray) -> Partition:
+        return new_partition(self.graph, labels, int(labels.max()) + 1, self.team)
 
-    A word labelled −1 gets a class. No class is emptied.
-    """
-    classes = int(labels.max()) + 1
-    words = FIRST_WORD + (np.arange(labels.size) if movable is None else movable)
-    partition, lists = (
-        new_partition(graph, labels, classes),
-        new_shortlists(FIRST_WORD + labels.size, classes),
-    )
-    cells, gains, done = (
-        new_cells(FIRST_WORD + classes),
-        np.empty(lists.choices.shape[1]),
-        np.zeros(1, np.int64),
-    )
-    state = partition._asdict() | lists._asdict() | {"done": done, "start": labels.copy()}
-    before = information(partition)
-    if checkpoint:
-        checkpoint.restore("reassign", state)
-    work = np.cumsum(1 + graph.starts[0, words + 1] - graph.starts[0, words])
-    chunks = np.split(words, np.searchsorted(work, np.arange(_CHUNK_NEIGHBOURS, work[-1], _CHUNK_NEIGHBOURS)))
-    passes = schedule.hot_passes + schedule.plain_passes
-    for number in range(int(done[0]), passes):
-        heat = schedule.heat * max(0.0, 1 - number / max(1, schedule.hot_passes))
-        if fresh := number % schedule.refresh_every == 0:
-            refresh(graph, partition, words, lists, threads)
-        noise = np.random.default_rng([seed, number]).gumbel(size=_NOISE_SIZE + gains.size)
-        moved = 0
-        for chunk in chunks:
-            moved += _sweep(graph, partition, lists, chunk, noise, heat, cells, gains)
-            progress("reassigning", number, passes)
-        if fresh and not heat and not moved:
-            break
-        done[0] = number + 1
+    def merit(self, labels: np.ndarray) -> float:
+        """What the moves aim to raise: mutual information and spelling together."""
+        priors = self.priors_of(labels, int(labels.max()) + 1)
+        return information(self._partition(labels)) + float(priors.at_home.sum(dtype=np.float64))
+
+    def reassign(
+        self,
+        labels: np.ndarray,
+        schedule: Schedule,
+        movable: np.ndarray | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> np.ndarray:
+        """The labels after moving the words at the places `movable`, or all of them."""
+        graph, team, classes = self.graph, self.team, int(labels.max()) + 1
+        words = FIRST_WORD + (np.arange(labels.size) if movable is None else movable)
+        state = {"start": labels.copy(), "labels": labels.copy(), "done": np.zeros(1, np.int64)}
         if checkpoint:
-            checkpoint.offer("reassign", state)
-    return partition.slots[FIRST_WORD:] - FIRST_WORD, information(partition) - before
+            checkpoint.restore("reassign", state)
+        partition, lists = self._partition(state["labels"]), new_shortlists(FIRST_WORD + labels.size, classes)
+        passes = schedule.hot_passes + schedule.plain_passes
+        for first in range(int(state["done"][0]), passes, schedule.refresh_every):
+            random = np.random.default_rng([self.seed, first])
+            refresh(graph, partition, self.priors_of(state["labels"], classes), words, lists, team)
+            blocks = deal(graph, words, random, team.threads)
+            for number in range(first, min(first + schedule.refresh_every, passes)):
+                heat = schedule.heat * max(0.0, 1 - number / max(1, schedule.hot_passes))
+                moved = sweep(graph, partition, lists, blocks, heat, random, team)
+                self.progress("reassigning" if movable is None else "placing words", number + 1, passes)
+                if number == first and not heat and not moved.size:
+                    return state["labels"]
+            state |= {"labels": partition.slots[FIRST_WORD:] - FIRST_WORD, "done": np.array([number + 1])}
+            if checkpoint:
+                checkpoint.offer("reassign", state)
+        return state["labels"]
+
+    def place(self, labels: np.ndarray, schedule: Schedule = PLAIN) -> np.ndarray:
+        """Give a class to each word that has none. No other word moves."""
+        unplaced = np.flatnonzero(labels < 0)
+        return self.reassign(labels, schedule, unplaced) if unplaced.size else labels
+
+    def anneal(self, labels: np.ndarray, effort: int, checkpoint: Checkpoint | None = None) -> np.ndarray:
+        """Never worse than the start: if the noise led somewhere worse, plain passes are used instead."""
+        schedule = schedule_for(effort, int(self.graph.unigrams.sum()), int(labels.max()) + 1)
+        start = self.place(labels, Schedule(0, 0.0, 1, 1))
+        annealed = self.reassign(start, schedule, checkpoint=checkpoint)
+        if self.merit(annealed) > self.merit(start):
+            return annealed
+        return max(start, self.reassign(start, PLAIN), key=self.merit)

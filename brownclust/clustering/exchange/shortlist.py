@@ -1,118 +1,161 @@
-"""Each word's likeliest classes, by a quick single-precision estimate of the gain of moving it there."""
+"""Each word's likeliest classes, by a quick estimate of the gain of moving it there."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from brownclust.clustering.exchange.partition import Partition
+from brownclust.clustering.exchange.priors import Priors
 from brownclust.clustering.graph import AFTER, Cells, Graph, gather, new_cells
-from brownclust.corpus.reading import FIRST_WORD
+from brownclust.clustering.information import f
+from brownclust.clustering.team import Team, even_cuts
+from brownclust.corpus.reading import FIRST_WORD, POOL
 from brownclust.runtime.jit import inline, lean, step
-from brownclust.runtime.machine import ordered_map
 
 WIDTH = 8
-_CHUNK_WORK = 1 << 26
-# log((1+z)/(1−z)) / z as a polynomial in z², for z up to 1/3.
-_SERIES = tuple(np.float32(term) for term in (1.9999998, 0.66674, 0.39667, 0.33370))
+_STEPS_PER_NAT = 1024
+"""Logarithms are kept as 16-bit integers, so that more of them fit the cache."""
+_BEND = np.float32(3.4 * _STEPS_PER_NAT)
+_CURVE = np.float32(0.75 * _STEPS_PER_NAT / _BEND**2)
+"""log(eᵃ + eᵇ) is near max(a, b) + _CURVE (_BEND − |a − b|)² while a and b are within _BEND of each other."""
+_LANES = 32
+_JOB_WORK = 1 << 27
 
 
 class Shortlists(NamedTuple):
     choices: np.ndarray  # (S, W) uint16: each word's slots to try
+    bonuses: np.ndarray  # (S, W) float32: what its spelling adds to the gain of each
     lengths: np.ndarray  # (S,) uint8: how many of those are still worth trying
 
 
-class _Snapshot(NamedTuple):
-    """The partition's rows of counts: K for each side, the two rows of totals, and the diagonal."""
-
-    slots: np.ndarray
-    rows: np.ndarray  # (2K+3, K) float32
-    logs: np.ndarray  # Their logarithms, with 0 for 0
-    ready: np.ndarray  # (2, 2K+3, K): g(1, rows) and g(2, rows), since most of a word's counts are 1 or 2
+class _Scratch(NamedTuple):
+    cells: Cells
+    scores: np.ndarray  # (K, rounded up to whole lanes) float32
+    tops: np.ndarray  # (_LANES,) float32
+    lanes: np.ndarray  # (2, _LANES) int32: each lane's best slot, and its rank
 
 
-def _add_estimate(count: float, sign: float, row: np.ndarray, logs: np.ndarray, scores: np.ndarray) -> None:
-    """Add sign · g(count, row), as low log(high/low) + (low+high) log(1 + low/high): nothing cancels."""
-    x, weight, log_x = np.float32(count), np.float32(sign), np.float32(np.log(count))
-    for at in range(scores.size):
-        low, high = (row[at], x) if row[at] < x else (x, row[at])
-        z = low / (high + high + low)
-        square = z * z
-        series = _SERIES[0] + square * (_SERIES[1] + square * (_SERIES[2] + square * _SERIES[3]))
-        scores[at] += weight * (low * abs(logs[at] - log_x) + (low + high) * z * series)
-
-
-_add_estimate = step(_add_estimate, fastmath={"contract"})
-
-
-@lean
-def _fill_ready(snapshot: _Snapshot) -> None:
-    for count in range(1, len(snapshot.ready) + 1):
-        for row in range(len(snapshot.rows)):
-            _add_estimate(
-                float(count), 1.0, snapshot.rows[row], snapshot.logs[row], snapshot.ready[count - 1, row]
-            )
+def new_shortlists(symbols: int, classes: int) -> Shortlists:
+    shape = symbols, min(WIDTH, classes)
+    return Shortlists(np.zeros(shape, np.uint16), np.zeros(shape, np.float32), np.zeros(symbols, np.uint8))
 
 
 @inline
-def _add_g(snapshot: _Snapshot, count: int, sign: float, row: int, scores: np.ndarray) -> None:
-    if count > len(snapshot.ready):
-        _add_estimate(float(count), sign, snapshot.rows[row], snapshot.logs[row], scores)
-    elif count > 0:
-        ready = snapshot.ready[count - 1, row]
-        for at in range(scores.size):
-            scores[at] += np.float32(sign) * ready[at]
+def _log_steps(table: np.ndarray, count: int) -> int:
+    """g(1, count), which is near log(e · count + 1)."""
+    rise = f(table, count + 1) - f(table, count) if count + 1 < table.size else math.log(count) + 1
+    return int(rise * _STEPS_PER_NAT)
+
+
+@lean
+def _fill_logs(partition: Partition, logs: np.ndarray, first: int, end: int) -> None:
+    """`logs[side]` follows `counts[side]`, with a last row for the totals or for the diagonal."""
+    table, size = partition.table, partition.sizes.size
+    for slot in range(first, end):
+        for side in range(2):
+            counts, row = partition.counts[side, slot], logs[side, slot]
+            for other in range(size):
+                row[other] = _log_steps(table, counts[other])
+        logs[0, size, slot] = _log_steps(table, partition.totals[AFTER, slot])
+        logs[1, size, slot] = _log_steps(table, partition.counts[AFTER, slot, slot])
+
+
+def _add_row(scores: np.ndarray, logs: np.ndarray, count: int, times: float) -> None:
+    """Add `times` · g(count, n) for each n of a row: count · log(e · n + count) is near enough."""
+    weight = np.float32(times * count / _STEPS_PER_NAT)
+    if count == 1:
+        for at in range(logs.size):
+            scores[at] += weight * np.float32(logs[at])
+        return
+    rest = np.float32(math.log(count - 1) * _STEPS_PER_NAT)
+    for at in range(logs.size):
+        here = np.float32(logs[at])
+        bend = _BEND - abs(here - rest)
+        bend = bend if bend > 0 else np.float32(0)
+        scores[at] += weight * ((here if here > rest else rest) + _CURVE * bend * bend)
+
+
+_add_row = step(_add_row, fastmath=True)
+
+
+@step
+def _choose(scratch: _Scratch, choices: np.ndarray) -> None:
+    """Fill `choices` with slots of high score, the highest first.
+
+    Slots are dealt into lanes, and only each lane's best competes. That needs no branch, and so vectorises.
+    """
+    tops, slots, ranks = scratch.tops, scratch.lanes[0], scratch.lanes[1]
+    for lane in range(tops.size):
+        tops[lane], ranks[lane] = -np.inf, 0
+    for first in range(0, scratch.scores.size, tops.size):
+        scores = scratch.scores[first:]
+        for lane in range(tops.size):
+            score, top, slot = scores[lane], tops[lane], slots[lane]
+            slots[lane] = np.int32(first + lane) if score > top else slot
+            tops[lane] = score if score > top else top
+    for rival in range(tops.size):
+        top = tops[rival]
+        for lane in range(tops.size):
+            ranks[lane] += (top > tops[lane]) | ((top == tops[lane]) & (np.int32(rival) < np.int32(lane)))
+    for lane in range(tops.size):
+        if ranks[lane] < choices.size:
+            choices[ranks[lane]] = slots[lane]
 
 
 @lean
 def _fill(
-    graph: Graph, snapshot: _Snapshot, words: np.ndarray, lists: Shortlists, cells: Cells, work: np.ndarray
+    graph: Graph,
+    slots: np.ndarray,
+    logs: np.ndarray,
+    priors: Priors,
+    words: np.ndarray,
+    lists: Shortlists,
+    scratch: _Scratch,
 ) -> None:
-    scores, best = work[0], work[1]
-    size, width = scores.size, lists.choices.shape[1]
+    """Estimate `move_gains` for every class, without its corner, and list the best beside the word's own."""
+    cells, size = scratch.cells, logs.shape[2]
+    scores, class_scores = scratch.scores[:size], scratch.scores[FIRST_WORD:size]
     for word in words:
-        own = gather(graph, word, snapshot.slots, cells)
-        scores[:] = 0
+        ending = priors.endings[priors.rows[0, word]]
+        beginning = priors.beginnings[priors.rows[1, word]]
+        for label in range(class_scores.size):
+            class_scores[label] = ending[label] + beginning[label]
+        own = gather(graph, word, slots, cells)
         for side in range(2):
-            total = own
             for other in cells.slots[side, : cells.sizes[side]]:
-                total += cells.counts[side, other]
-                _add_g(snapshot, cells.counts[side, other], 1.0, (1 - side) * size + other, scores)
-            _add_g(snapshot, total, -1.0, 2 * size + side, scores)
-        _add_g(snapshot, own, 1.0, 2 * size + 2, scores)
-        scores[snapshot.slots[word]] = np.inf  # A word's own class is always on its list.
-        choices = lists.choices[word]
-        best[:width] = -np.inf
-        for slot in range(FIRST_WORD, size):
-            if scores[slot] > best[width - 1]:
-                at = width - 1
-                while at > 0 and scores[slot] > best[at - 1]:
-                    best[at], choices[at] = best[at - 1], choices[at - 1]
-                    at -= 1
-                best[at], choices[at] = scores[slot], slot
-        lists.lengths[word] = width
+                _add_row(scores, logs[1 - side, other], cells.counts[side, other], 1.0)
+        if graph.unigrams[word]:
+            _add_row(scores, logs[0, size], graph.unigrams[word], -2.0)
+        if own:
+            _add_row(scores, logs[1, size], own, 1.0)
+
+        home, choices = slots[word], lists.choices[word]
+        scores[home], choices[0] = -np.inf, home
+        _choose(scratch, choices[np.int64(home != POOL) :])
+        for at in range(choices.size):
+            label = choices[at] - FIRST_WORD
+            lists.bonuses[word, at] = (
+                priors.at_home[word] if choices[at] == home else ending[label] + beginning[label]
+            )
+        lists.lengths[word] = choices.size
 
 
-def new_shortlists(symbols: int, classes: int) -> Shortlists:
-    return Shortlists(np.zeros((symbols, min(WIDTH, classes)), np.uint16), np.zeros(symbols, np.uint8))
-
-
-def refresh(graph: Graph, partition: Partition, words: np.ndarray, lists: Shortlists, threads: int) -> None:
+def refresh(
+    graph: Graph, partition: Partition, priors: Priors, words: np.ndarray, lists: Shortlists, team: Team
+) -> None:
     """Score these words against every class. Nothing moves meanwhile, so the threads cannot matter."""
     size = partition.sizes.size
-    parts = [*partition.counts, partition.totals, np.diagonal(partition.counts[AFTER])]
-    rows = np.vstack(parts, dtype=np.float32, casting="unsafe")
-    snapshot = _Snapshot(
-        partition.slots, rows, np.log(np.maximum(rows, 1)), np.zeros((2, *rows.shape), np.float32)
-    )
-    _fill_ready(snapshot)
-    work = np.cumsum(
-        size * (4 + np.minimum(graph.starts[AFTER, words + 1] - graph.starts[AFTER, words], size))
-    )
-    share = min(_CHUNK_WORK, int(work[-1]) // 8 + 1)
-    chunks = np.split(words, np.searchsorted(work, np.arange(share, work[-1], share)))
+    logs = np.empty((2, size + 1, size), np.uint16)
+    rows = even_cuts(np.ones(size), team.threads)
+    team.each(lambda part: _fill_logs(partition, logs, part.start, part.stop), rows)
 
-    def fill(chunk: np.ndarray) -> None:
-        _fill(graph, snapshot, chunk, lists, new_cells(size), np.empty((2, size), np.float32))
+    def fill(part: slice) -> None:
+        scores = np.full(size + -size % _LANES, -np.inf, np.float32)
+        scratch = _Scratch(
+            new_cells(size), scores, np.empty(_LANES, np.float32), np.zeros((2, _LANES), np.int32)
+        )
+        _fill(graph, partition.slots, logs, priors, words[part], lists, scratch)
 
-    for _ in ordered_map(fill, chunks, threads):
-        pass
+    costs = 4 + np.minimum(graph.starts[AFTER, words + 1] - graph.starts[AFTER, words], size)
+    team.each(fill, even_cuts(costs, max(8 * team.threads, int(costs.sum()) * size // _JOB_WORK)))

@@ -20,6 +20,13 @@ from brownclust_cli.terminal import print_figures, reporting, summary
 @click.option(
     "--effort", type=click.IntRange(0, 3), default=1, help="0 is the greedy merge alone; 1 to 3 anneal it."
 )
+@click.option(
+    "--no-spelling",
+    "spelling",
+    flag_value=False,
+    default=True,
+    help="Go by mutual information alone, even for rare words.",
+)
 @click.option("--init", metavar="CLUSTERS", help="Start from these classes, ours or another tool's.")
 @click.option("--full-tree", is_flag=True, help="Go on below the classes, to one path a word.")
 @click.option(

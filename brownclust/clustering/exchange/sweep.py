@@ -1,0 +1,108 @@
+"""One pass over the words, on all threads.
+
+The words are dealt into a few blocks. Every word of a block chooses its class against the counts as they
+stood, and then all move. The blocks depend only on the data and the seed, so the threads cannot matter.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brownclust.clustering.exchange.partition import Partition, admit, carry, move_gains
+from brownclust.clustering.exchange.shortlist import WIDTH, Shortlists
+from brownclust.clustering.graph import AFTER, BEFORE, Cells, Graph, gather, new_cells
+from brownclust.clustering.team import Team, even_cuts
+from brownclust.corpus.reading import POOL
+from brownclust.runtime.jit import lean
+
+_BLOCKS = 8
+_STRETCH_WORK = 256
+"""Words are dealt in stretches of about this many neighbours, which keeps rare words together in memory."""
+_FEWEST_STRETCHES = 4096
+_LEAST_JOB_WORK = 4000
+_WORD_WORK = 3
+_NOISE_SIZE = 1 << 12
+_NOISE_STRIDE = 17  # Odd, and more than WIDTH, so that nearby words draw different noise.
+_LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
+_REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
+_DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
+
+
+class Block(NamedTuple):
+    words: np.ndarray
+    jobs: list[slice]
+
+
+def deal(graph: Graph, words: np.ndarray, random: np.random.Generator, threads: int) -> list[Block]:
+    work = _WORD_WORK + graph.starts[AFTER, words + 1] - graph.starts[AFTER, words]
+    spent = np.cumsum(work)
+    stretches = spent // min(_STRETCH_WORK, 1 + spent[-1] // _FEWEST_STRETCHES)
+    dealt = random.integers(_BLOCKS, size=stretches[-1] + 1, dtype=np.uint8)[stretches]
+    jobs = 1 if threads == 1 else min(4 * threads, 1 + spent[-1] // (_BLOCKS * _LEAST_JOB_WORK))
+    chosen = (np.flatnonzero(dealt == block) for block in range(_BLOCKS))
+    return [Block(words[places], even_cuts(work[places], jobs)) for places in chosen]
+
+
+@lean
+def _choose_targets(
+    graph: Graph,
+    partition: Partition,
+    lists: Shortlists,
+    words: np.ndarray,
+    noise: np.ndarray,
+    heat: float,
+    targets: np.ndarray,
+    cells: Cells,
+    gains: np.ndarray,
+) -> None:
+    """Each word's target is the class on its list with the best gain, plus spelling, plus noise."""
+    for word in words:
+        home = np.int64(partition.slots[word])
+        if home != POOL and (lists.lengths[word] < 2 or partition.sizes[home] == 1):
+            continue
+        choices, bonuses = lists.choices[word, : lists.lengths[word]], lists.bonuses[word]
+        own = gather(graph, word, partition.slots, cells)
+        move_gains(partition, cells, own, home, choices, gains)
+
+        scale, draw = np.sqrt(graph.unigrams[word]), word * _NOISE_STRIDE % _NOISE_SIZE
+        target, best_score, best_gain = home, -np.inf, -np.inf
+        for at in range(choices.size):
+            gains[at] += bonuses[at] + (_LEAST_GAIN if choices[at] == home else 0.0)
+            score = gains[at] + heat * scale * noise[draw + at]
+            target = np.int64(choices[at]) if score > best_score else target
+            best_score, best_gain = max(best_score, score), max(best_gain, gains[at])
+        targets[word] = target
+
+        kept, floor = 0, best_gain - (_REACH * heat + _DRIFT) * scale
+        for at in range(choices.size):  # Until the next refresh, drop the classes that are out of reach.
+            slot = choices[at]
+            choices[kept], bonuses[kept] = slot, bonuses[at]
+            kept += (gains[at] >= floor) | (slot == target) | (slot == home)
+        lists.lengths[word] = kept
+
+
+def sweep(
+    graph: Graph,
+    partition: Partition,
+    lists: Shortlists,
+    blocks: list[Block],
+    heat: float,
+    random: np.random.Generator,
+    team: Team,
+) -> np.ndarray:
+    """Give every word a chance to move, at a temperature of `heat` · √count. Returns the words that moved."""
+    noise, targets = random.gumbel(size=_NOISE_SIZE + WIDTH), partition.slots.copy()
+
+    def move(block: Block) -> np.ndarray:
+        def choose(job: slice) -> None:
+            cells, gains = new_cells(partition.sizes.size), np.empty(WIDTH)
+            _choose_targets(graph, partition, lists, block.words[job], noise, heat, targets, cells, gains)
+
+        team.each(choose, block.jobs)
+        room = np.empty_like(block.words)
+        movers = room[: admit(partition, block.words, targets, room)]
+        team.each(lambda side: carry(graph, partition, movers, targets, side), (AFTER, BEFORE))
+        partition.slots[movers] = targets[movers]
+        return movers
+
+    return np.concatenate([move(block) for block in blocks])

@@ -1,0 +1,66 @@
+"""The classes that annealing starts from. A word that has none yet is labelled −1."""
+
+import numpy as np
+
+from brownclust.classes.clustering import Clustering
+from brownclust.clustering.checkpoint import Checkpoint
+from brownclust.clustering.exchange.reassign import Exchange
+from brownclust.clustering.graph import Graph
+from brownclust.clustering.hierarchy import build_tree
+from brownclust.clustering.limits import check_classes
+from brownclust.clustering.merge.merger import Merger
+from brownclust.clustering.objective import class_bigrams
+from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.reading import FIRST_WORD, POOL
+from brownclust.errors import BrownclustError
+from brownclust.runtime.progress import Progress
+
+_WORDS_PER_CLASS = 2
+_FEWEST_MERGED = 1000
+
+
+def _commonest(graph: Graph, words: int) -> Graph:
+    """The graph of its first `words` words, to which all the others are the pool."""
+    symbols = FIRST_WORD + words
+    used = graph.starts[:, symbols].max()
+    others = graph.others[:, :used].copy()
+    others[others >= symbols] = POOL
+    return Graph(
+        graph.starts[:, : symbols + 1].copy(), others, graph.counts[:, :used].copy(), graph.unigrams[:symbols]
+    )
+
+
+def merged_start(graph: Graph, classes: int, progress: Progress, checkpoint: Checkpoint | None) -> np.ndarray:
+    """Brown's merge of the commonest words. Annealing forgets its start, so the rest need not be merged."""
+    if checkpoint and (saved := checkpoint.saved("reassign")):
+        return saved["start"].copy()
+    labels = np.full(graph.unigrams.size - FIRST_WORD, -1, np.int32)
+    merged = min(labels.size, max(_WORDS_PER_CLASS * classes, _FEWEST_MERGED))
+    merger = Merger(_commonest(graph, merged), classes)
+    merger.take_words(progress, checkpoint)
+    labels[:merged] = merger.labels()
+    return labels
+
+
+def given_start(
+    start: Clustering, bigrams: BigramCounts, classes: int | None, exchange: Exchange
+) -> np.ndarray:
+    """`start`'s classes on this corpus, with unknown words placed, merged or split to `classes`."""
+    known = start.labels_of(bigrams.words, bigrams.normalisation)
+    labels = np.full(known.size, -1, np.int32)
+    labels[known >= 0] = np.unique(known[known >= 0], return_inverse=True)[1]
+    found = int(labels.max()) + 1
+    if found < 2:
+        raise BrownclustError(
+            f"{start.source}: the corpus's words are in {found} of its classes; check the file"
+        )
+    check_classes(found)
+    if classes is not None and classes > found:  # The most frequent words that lead no class start new ones.
+        followers = np.ones(labels.size, bool)
+        followers[np.unique(labels, return_index=True)[1][-found:]] = False
+        labels[np.flatnonzero(followers)[: classes - found]] = np.arange(found, classes)
+    labels = exchange.place(labels)
+    if classes is not None and classes < found:
+        owners = build_tree(class_bigrams(bigrams, labels, found)).owners(classes)
+        labels = np.unique(owners, return_inverse=True)[1][labels].astype(np.int32)
+    return labels
