@@ -1,18 +1,19 @@
 """A flat hash table that numbers byte strings in order of first appearance."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.splitting import LINE_END
+from brownclust.corpus.wide_loads import STRETCH, load_eight, prefetch
 from brownclust.errors import BrownclustError
-from brownclust.runtime.jit import inline, kernel
+from brownclust.runtime.jit import inline, lean
 
-PADDING = b" " * 16
-"""Must follow a text, since tokens are read 16 bytes at a time."""
+PADDING = b" " * STRETCH
+"""Must follow a text, which is read many bytes at a time."""
+_INLINE_BYTES = 16
+_GROUP = 32  # Tokens whose slots are fetched together, so that their cache misses overlap
 MAX_WORDS = 1 << 30
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MIX, _MIX_MORE = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
@@ -26,60 +27,73 @@ class _Table(NamedTuple):
     size: np.ndarray  # (1,): the next id
 
 
-@intrinsic
-def _load8(_context: Any, text: Any, at: Any) -> Any:
-    """Eight bytes from any offset, as one little-endian integer."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        wide = context.get_value_type(types.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), wide), align=1)
-
-    return types.uint64(text, types.int64), generate
+@inline
+def _piece(text: np.ndarray, at: int, end: int) -> np.uint64:
+    """Up to eight bytes from `at`, with zeros from `end` on."""
+    return load_eight(text, at) & _MASKS[np.uint64(max(0, min(8, end - at)))]
 
 
 @inline
-def _piece(text: np.ndarray, at: int, end: int) -> np.uint64:
-    return _load8(text, at) & _MASKS[np.uint64(max(0, min(8, end - at)))]
+def _hash(text: np.ndarray, start: int, end: int) -> np.uint64:
+    head, tail = _piece(text, start, end), _piece(text, start + 8, end)
+    mixed = (head ^ (head >> _HALF)) * _MIX + (tail ^ (tail >> _HALF)) * _MIX_MORE
+    for at in range(start + _INLINE_BYTES, end, 8):
+        mixed = (mixed ^ (mixed >> _HALF) ^ _piece(text, at, end)) * _MIX
+    return mixed >> _HALF
 
 
-@kernel
+@inline
+def _same_rest(table: _Table, known: np.uint64, text: np.ndarray, start: int, end: int) -> bool:
+    """Whether a long token is the string with the id `known`, past the bytes that its slot holds."""
+    shift, same = table.offsets[known] - start, True
+    for at in range(start + _INLINE_BYTES, end, 8):
+        same &= _piece(text, at, end) == _piece(table.spelling, at + shift, end + shift)
+    return same
+
+
+@inline
+def _append(table: _Table, text: np.ndarray, start: int, end: int) -> int:
+    """Give a new string the next id and return it, or −1 if there is no room."""
+    new = table.size[0]
+    at = table.offsets[new]
+    if new + 1 >= table.offsets.size or at + end - start + _INLINE_BYTES >= table.spelling.size:
+        return -1
+    for source in range(start, end):
+        table.spelling[at] = text[source]
+        at += 1
+    table.spelling[at] = LINE_END
+    table.offsets[new + 1] = at + 1
+    table.size[0] = new + 1
+    return new
+
+
+@lean
 def _intern(table: _Table, text: np.ndarray, starts: np.ndarray, ends: np.ndarray, ids: np.ndarray) -> int:
     """Give each token its id. Returns how many were done, which is fewer if the table must grow."""
-    slots, spelling, offsets, size = table
-    last = np.uint64(slots.shape[0] - 1)
-    for token in range(starts.size):
-        start, end = np.int64(starts[token]), np.int64(ends[token])
-        length = end - start
-        head, tail = _piece(text, start, end), _piece(text, start + 8, end)
-        mixed = (head ^ (head >> _HALF)) * _MIX + (tail ^ (tail >> _HALF)) * _MIX_MORE
-        for at in range(start + 16, end, 8):
-            mixed = (mixed ^ (mixed >> _HALF) ^ _piece(text, at, end)) * _MIX
-        slot = (mixed >> _HALF) & last
-        while True:
-            entry = slots[slot, 2]
-            if (slots[slot, 0] == head) & (slots[slot, 1] == tail) & (entry >> _HALF == np.uint64(length)):
-                same = True
-                for at in range(16, length, 8):
-                    known = offsets[entry & _LOW]
-                    same &= _piece(text, start + at, end) == _piece(spelling, known + at, known + length)
-                if same:
+    slots, last = table.slots, np.uint64(len(table.slots) - 1)
+    for first in range(0, starts.size, _GROUP):
+        group = range(np.uint64(first), np.uint64(min(first + _GROUP, starts.size)))
+        for token in group:  # Until it is found, a token's id holds its first slot.
+            ids[token] = _hash(text, starts[token], ends[token]) & last
+            prefetch(slots, 3 * np.int64(ids[token]) + 1)
+        for token in group:
+            start, end, slot = starts[token], ends[token], np.uint64(ids[token])
+            head, tail = _piece(text, start, end), _piece(text, start + 8, end)
+            length = np.uint64(end - start)
+            while True:
+                entry = slots[slot, 2]
+                if (slots[slot, 0] == head) & (slots[slot, 1] == tail) & (entry >> _HALF == length):
+                    if length <= _INLINE_BYTES or _same_rest(table, entry & _LOW, text, start, end):
+                        break
+                elif entry == 0:
+                    new = _append(table, text, start, end)
+                    if new < 0:
+                        return int(np.int64(token))
+                    entry = length << _HALF | np.uint64(new)
+                    slots[slot, 0], slots[slot, 1], slots[slot, 2] = head, tail, entry
                     break
-            elif entry == 0:
-                new = size[0]
-                known = offsets[new]
-                if new + 1 >= offsets.size or known + length + 17 > spelling.size:
-                    return token
-                for at in range(length):
-                    spelling[known + at] = text[start + at]
-                spelling[known + length] = LINE_END
-                offsets[new + 1] = known + length + 1
-                size[0] = new + 1
-                entry = np.uint64(length) << _HALF | np.uint64(new)
-                slots[slot, 0], slots[slot, 1], slots[slot, 2] = head, tail, entry
-                break
-            slot = (slot + np.uint64(1)) & last
-        ids[token] = entry & _LOW
+                slot = (slot + np.uint64(1)) & last
+            ids[token] = entry & _LOW
     return starts.size
 
 

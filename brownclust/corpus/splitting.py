@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from brownclust.runtime.jit import inline, kernel
+from brownclust.corpus.wide_loads import STRETCH, bytes_between, lowest_bit
+from brownclust.runtime.jit import inline, kernel, lean
 
-LINE_END = 10
-_SPACE, _WORD, _NEWLINE = 0, 1, 2
-# For each pair of kinds (the previous byte's, this byte's): bit 0 if a token starts, bit 1 if one ends.
-_EDGES = np.array([0, 1, 1, 0, 2, 0, 3, 0, 2, 3, 3, 0], np.uint8)
+_TAB, LINE_END, _RETURN, _SPACE = b"\t\n\r "
+_ONE, _LAST_BIT = np.uint64(1), np.uint64(STRETCH - 1)
 
 
-def byte_kinds(verbatim: bool) -> np.ndarray:
-    """Each byte's kind. `str.split` takes four control characters for spaces that `bytes.split` does not."""
-    kinds = np.full(256, _WORD, np.uint8)
-    kinds[list(b" \t\r\v\f" if verbatim else b" \t\r\v\f\x1c\x1d\x1e\x1f")] = _SPACE
-    kinds[LINE_END] = _NEWLINE
-    return kinds
+def byte_kinds(verbatim: bool) -> int:
+    """Where the spaces start: `str.split` takes four control characters that `bytes.split` does not."""
+    return _SPACE if verbatim else _SPACE - 4
 
 
 @inline
@@ -40,7 +36,7 @@ def blank_wide_spaces(text: np.ndarray) -> None:
         for at in range(text.size - 2):
             if _wide_space(text[at], text[at + 1], text[at + 2]):
                 for inside in range(at, at + (2 if text[at] == 0xC2 else 3)):
-                    text[inside] = 32
+                    text[inside] = _SPACE
 
 
 @kernel
@@ -48,27 +44,37 @@ def space_characters(text: np.ndarray, spaced: np.ndarray) -> int:
     """Copy `text` with a space before each character. Returns the new length."""
     size = 0
     for byte in text:
-        spaced[size] = 32
+        spaced[size] = _SPACE
         size += (byte & 0xC0) != 0x80
         spaced[size] = byte
         size += 1
     return size
 
 
-@kernel
-def find_tokens(text: np.ndarray, kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> int:
+@inline
+def _list_bits(mask: np.uint64, offset: int, found: np.ndarray, size: np.uint64) -> np.uint64:
+    """Append the offset of each bit that is set, and return the new size."""
+    while mask:
+        found[size] = offset + lowest_bit(mask)
+        size += _ONE
+        mask &= mask - _ONE
+    return size
+
+
+@lean
+def find_tokens(text: np.ndarray, first_space: int, starts: np.ndarray, ends: np.ndarray) -> int:
     """Fill in where tokens start and end, and return their number. A line end is a token.
 
-    Branch-free, because word lengths are unpredictable. `text` ends in a space.
+    Spaces are tab to CR, and `first_space` to the space itself. `text` ends in at least STRETCH spaces.
     """
     started = ended = np.uint64(0)
-    previous = np.uint8(_SPACE)
-    for at in range(text.size):
-        kind = kinds[text[at]]
-        edge = _EDGES[np.uint8(previous * 4 + kind)]
-        starts[started] = at
-        ends[ended] = at
-        started += np.uint64(edge & 1)
-        ended += np.uint64(edge >> 1)
-        previous = kind
+    after_word = after_line = np.uint64(0)  # Masks of the bytes that follow one in a word, or a line end
+    for at in range(0, text.size - STRETCH + 1, STRETCH):
+        words = ~(bytes_between(text, at, _TAB, _RETURN) | bytes_between(text, at, first_space, _SPACE))
+        lines = bytes_between(text, at, LINE_END, LINE_END)
+        after_word |= words << _ONE
+        after_line |= lines << _ONE
+        started = _list_bits(words & ~after_word | lines, at, starts, started)
+        ended = _list_bits(after_word & ~words | after_line, at, ends, ended)
+        after_word, after_line = words >> _LAST_BIT, lines >> _LAST_BIT
     return int(started)

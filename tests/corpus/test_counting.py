@@ -5,6 +5,7 @@ import pytest
 import brownclust
 from brownclust import BigramCounts, BrownclustError
 from brownclust.corpus import runs
+from brownclust.files import text as text_files
 from tests.corpora import EDGE, random_sentences, slow_pairs, spelled, write
 
 
@@ -19,6 +20,19 @@ def test_counts_match_the_definition(seed, threads):
     counts = brownclust.count(iter(sentences), threads=threads)
     assert spelled(counts) == slow_pairs(sentences)
     assert counts.tokens == sum(map(len, sentences))
+
+
+@pytest.mark.parametrize("options", [{}, {"fold_digits": True}, {"stream": True}])
+def test_threads_change_no_id(monkeypatch, tmp_path, options):
+    monkeypatch.setattr(text_files, "BLOCK_BYTES", 64)
+    text = write(tmp_path / "text", random_sentences(0, words=2000, sentences=800))
+    assert same(brownclust.count(text, threads=12, **options), brownclust.count(text, threads=1, **options))
+
+
+def test_ids_past_16_bits():
+    words = [f"w{number}" for number in range(70_000)]
+    sentences = [words, words[::-1][::7], words[65_500:65_560]]
+    assert spelled(brownclust.count(sentences)) == slow_pairs(sentences)
 
 
 def test_line_ends_are_boundaries_but_under_stream_only_file_ends_are(tmp_path):

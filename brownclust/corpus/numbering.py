@@ -1,0 +1,48 @@
+"""Tokenises on several threads, and gives the ids that one thread would."""
+
+import threading
+from collections.abc import Iterator
+
+import numpy as np
+
+from brownclust.corpus.reading import BOUNDARY, POOL, Corpus, Reading
+from brownclust.corpus.sources import text_blocks
+from brownclust.corpus.tokens import Tokeniser, token_blocks
+from brownclust.runtime.machine import ordered_map
+from brownclust.runtime.progress import Progress
+
+_THREADS_PER_TOKENISER = 2  # Reading and sorting take about as long again.
+_MOST_TOKENISERS = 6  # Each holds a vocabulary, and more could not be kept fed.
+
+
+class _Share:
+    """One thread's own tokeniser, and the common id of each of its words."""
+
+    def __init__(self, tokeniser: Tokeniser) -> None:
+        self.tokeniser = tokeniser
+        self.common_ids = bytearray(np.array([BOUNDARY, POOL], np.uint32).data)
+
+
+def numbered_blocks(
+    corpus: Corpus, reading: Reading, tokeniser: Tokeniser, threads: int, progress: Progress
+) -> Iterator[np.ndarray]:
+    """What `token_blocks` gives.
+
+    Each thread numbers words as it meets them. A word that is new to the corpus is new to its thread too, so
+    giving `tokeniser` each block's new words, in the order of the blocks, numbers them by first appearance.
+    """
+    workers = min(threads // _THREADS_PER_TOKENISER, _MOST_TOKENISERS)
+    if workers < 2:
+        yield from token_blocks(corpus, reading, tokeniser, threads, progress)
+        return
+    local = threading.local()
+
+    def encode(text: str) -> tuple[_Share, np.ndarray, list[str]]:
+        if not hasattr(local, "share"):
+            local.share = _Share(Tokeniser(reading.normalisation))
+        own, known = local.share.tokeniser, len(local.share.tokeniser)
+        return local.share, own.encode(text), own.words(known)
+
+    for share, ids, new_words in ordered_map(encode, text_blocks(corpus, reading, progress), workers):
+        share.common_ids += tokeniser.add_words(new_words).data
+        yield np.frombuffer(share.common_ids, np.uint32).take(ids)
