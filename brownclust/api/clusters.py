@@ -17,6 +17,7 @@ from brownclust.runtime.keywords import keywords
 
 if TYPE_CHECKING:
     from brownclust.analysis.neighbours import Neighbours
+    from brownclust.clustering.guessing import Guess, Guesser
 
 
 class Clusters(Clustering):
@@ -51,6 +52,17 @@ class Clusters(Clustering):
             raise BrownclustError(f"{word!r} is not in {self.source}; {spelling_hint(word, self.words)}")
         return [(self.words[other], score) for other, score in self._neighbours.nearest(place, top)]
 
+    def guess(self, word: str) -> "Guess":
+        """The `path` that a word's spelling alone points to, its `probability`, and its likely `bits`."""
+        self.require_paths()
+        return self._guesser.guess_one(self.normalisation.word(word))
+
+    @cached_property
+    def _guesser(self) -> "Guesser":
+        from brownclust.clustering.guessing import Guesser
+
+        return Guesser(self.words, self.labels, self.names)
+
     def vectors(self) -> np.ndarray:
         """(V, 32) float32: a vector of length one for each of `words`, from the classes of its neighbours."""
         from brownclust.classes.vectors import word_vectors
@@ -84,12 +96,21 @@ class Clusters(Clustering):
 
     @keywords
     def assign(
-        self, corpus: Corpus | BigramCounts, min_count: int = 1, **options: Unpack[CountOptions]
+        self,
+        corpus: Corpus | BigramCounts,
+        min_count: int = 1,
+        *,
+        spelling: bool = True,
+        **options: Unpack[CountOptions],
     ) -> Self:
-        """These clusters plus the corpus's unseen words. No old path changes; the counts add up."""
+        """These clusters plus the corpus's unseen words. No old path changes; the counts add up.
+
+        `spelling` helps to place the new words, in clusters that were made with it.
+        """
         from brownclust.clustering.assign import assign
 
-        return self.of(assign(self, corpus, min_count, Reading.of(options, self), Counting.of(options)))
+        reading, counting = Reading.of(options, self), Counting.of(options)
+        return self.of(assign(self, corpus, min_count, reading, counting, spelling))
 
     def _repr_html_(self) -> str:
         from brownclust.formats.notebook import html_table

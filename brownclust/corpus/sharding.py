@@ -5,6 +5,7 @@ on the workers, where they are renumbered, dealt into shards by their left ids, 
 So each distinct bigram reaches this machine once.
 """
 
+import math
 import os
 from operator import attrgetter, getitem
 
@@ -15,12 +16,21 @@ from brownclust.corpus.counts import BigramCounts, unpack_pairs
 from brownclust.corpus.distributed import Future, Workers, connect
 from brownclust.corpus.reading import Reading
 from brownclust.corpus.runs import Run, merge_runs
-from brownclust.corpus.sources import Source, describe
+from brownclust.corpus.sources import Source, describe, split_source
 from brownclust.errors import BrownclustError
 from brownclust.files.text import is_remote
 from brownclust.runtime.progress import Progress
 
+LEAST_PIECE_BYTES, _MOST_PIECE_BYTES = 1 << 24, 1 << 31
 _MOST_SHARDS = 64
+
+
+def _pieces(files: list[str], reading: Reading, threads: int) -> list[Source]:
+    """The files, cut where they can be so that every thread has work. Larger pieces leave less to add up."""
+    names = [name if is_remote(name) else os.path.abspath(name) for name in files]
+    share = sum(os.path.getsize(name) for name in names if not is_remote(name)) // threads + 1
+    size = max(LEAST_PIECE_BYTES, math.ceil(share / math.ceil(share / _MOST_PIECE_BYTES)))
+    return [piece for name in names for piece in split_source(name, reading, size)]
 
 
 def _count(piece: Source, reading: Reading) -> BigramCounts:
@@ -75,8 +85,9 @@ def count_on_workers(
             "--scheduler needs files or URLs that workers can open; save the text to a file"
         )
     with connect(scheduler) as workers:
-        pieces = [name if is_remote(name) else os.path.abspath(name) for name in files]
-        shards = [_ShardSum(workers) for _ in range(min(workers.threads(), _MOST_SHARDS))]
+        threads = workers.threads()
+        pieces = _pieces(files, reading, threads)
+        shards = [_ShardSum(workers) for _ in range(min(threads, _MOST_SHARDS))]
 
         def start(piece: Source) -> tuple[Future, Future]:
             counts = workers.submit(_count, piece, reading)

@@ -8,7 +8,7 @@ import pytest
 from distributed import LocalCluster
 
 import brownclust
-from brownclust.corpus import distributed
+from brownclust.corpus import distributed, sharding
 from tests.corpora import random_sentences, spelled, write
 
 
@@ -29,6 +29,19 @@ def test_workers_give_the_same_bytes(cli, tmp_path, workers, files):
     cli("count", *files, "-o", tmp_path / "here", "--stream")
     cli("count", *files, "-o", tmp_path / "there", "--stream", "--scheduler", workers.scheduler_address)
     assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
+
+
+def test_one_file_is_split_among_the_workers(monkeypatch, cli, tmp_path, workers):
+    monkeypatch.setattr(sharding, "LEAST_PIECE_BYTES", 100)
+    text, totals = write(tmp_path / "text", random_sentences(0, words=900, sentences=900)), []
+    address = workers.scheduler_address
+    counts = brownclust.count(
+        text, scheduler=address, progress=lambda stage, done, total: totals.append(total)
+    )
+    counts.save(tmp_path / "there")
+    cli("count", text, "-o", tmp_path / "here")
+    assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
+    assert totals[0] == 2
 
 
 def test_a_workers_error_is_one_line(refused, tmp_path, workers):
