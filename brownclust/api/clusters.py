@@ -9,13 +9,16 @@ import numpy as np
 from brownclust.classes import storage
 from brownclust.classes.clustering import Clustering
 from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.normalisation import Token
 from brownclust.corpus.reading import Corpus, Counting, CountOptions, Decoding, DecodingOptions, Reading
-from brownclust.errors import BrownclustError, at_least
+from brownclust.errors import BrownclustError, at_least, needs_extra
 from brownclust.files.text import PathName
 from brownclust.formats.loading import load_clusters
 from brownclust.runtime.keywords import keywords
 
 if TYPE_CHECKING:
+    import pandas
+
     from brownclust.analysis.neighbours import Neighbours
     from brownclust.clustering.guessing import Guess, Guesser
 
@@ -42,17 +45,17 @@ class Clusters(Clustering):
         """Write `paths` and `clusters.bin` in `folder`, touching nothing else. Returns the files' names."""
         return storage.save(self, folder)
 
-    def similar(self, word: str, top: int = 10) -> list[tuple[str, float]]:
+    def similar(self, word: Token, top: int = 10) -> list[tuple[str, float]]:
         """The words whose contexts are most like this word's, with scores from 0 to 1."""
         at_least("--top", top, 1)
         place = self.find(word)
         if place is None:
             from brownclust.analysis.misspellings import spelling_hint
 
-            raise BrownclustError(f"{word!r} is not in {self.source}; {spelling_hint(word, self.words)}")
+            raise BrownclustError(f"{word!r} is not in {self.source}; {spelling_hint(str(word), self.words)}")
         return [(self.words[other], score) for other, score in self._neighbours.nearest(place, top)]
 
-    def guess(self, word: str) -> "Guess":
+    def guess(self, word: Token) -> "Guess":
         """The `path` that a word's spelling alone points to, its `probability`, and its likely `bits`."""
         self.require_paths()
         return self._guesser.guess_one(self.normalisation.word(word))
@@ -111,6 +114,14 @@ class Clusters(Clustering):
 
         reading, counting = Reading.of(options, self), Counting.of(options)
         return self.of(assign(self, corpus, min_count, reading, counting, spelling))
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A pandas table with a row for each word, by falling count: `word`, `count`, `label`, any `path`."""
+        with needs_extra("pandas"):
+            import pandas
+
+        columns = {"word": self.words, "count": self.counts, "label": self.labels}
+        return pandas.DataFrame(columns | {"path": self.paths} if self.has_paths else columns)
 
     def _repr_html_(self) -> str:
         from brownclust.formats.notebook import html_table

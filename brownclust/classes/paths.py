@@ -8,6 +8,7 @@ import numpy as np
 
 from brownclust.classes.tree import Tree, shared_bits
 from brownclust.classes.words import WordClasses
+from brownclust.corpus.normalisation import Token
 from brownclust.errors import BrownclustError, at_least
 
 
@@ -42,7 +43,7 @@ class ClassTree(WordClasses):
         paths = [self.names[label] for label in self.labels.tolist()]
         return paths if self.suffixes is None else list(map(str.__add__, paths, self.suffixes))
 
-    def path(self, word: str) -> str | None:
+    def path(self, word: Token) -> str | None:
         """The word's binary path, or None if it is unknown."""
         place = self.find(word)
         return None if place is None else self.paths[place]

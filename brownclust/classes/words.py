@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from brownclust.corpus.normalisation import Token
 from brownclust.corpus.reading import Normalisation
 
 
@@ -41,9 +42,9 @@ class WordClasses:
         """For each class, its words' places in `words`, in order."""
         return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(np.bincount(self.labels))[:-1])
 
-    def find(self, word: str) -> int | None:
+    def find(self, word: Token) -> int | None:
         """The word's place in `words`, after the normalising that the corpus had; None if it is unknown."""
-        place = self.index.get(word)
+        place = self.index.get(word) if isinstance(word, str) else None
         return self.index.get(self.normalisation.word(word)) if place is None else place
 
     def labels_of(self, words: Sequence[str], normalisation: Normalisation) -> np.ndarray:
@@ -53,7 +54,7 @@ class WordClasses:
             index = {normalisation.word(word): place for word, place in reversed(index.items())}
         return np.append(self.labels, np.int32(-1))[[index.get(word, -1) for word in words]]
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: Token) -> bool:
         return self.find(word) is not None
 
     def __len__(self) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 from brownclust.corpus.counter import Counter
 from brownclust.corpus.counts import BigramCounts, unpack_pairs
 from brownclust.corpus.distributed import Future, Workers, connect
+from brownclust.corpus.folders import Found
 from brownclust.corpus.reading import Reading
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.corpus.sources import Source, describe, split_source
@@ -25,9 +26,20 @@ LEAST_PIECE_BYTES, _MOST_PIECE_BYTES = 1 << 24, 1 << 31
 _MOST_SHARDS = 64
 
 
+def _from_any_folder(name: str) -> str:
+    """A name that means the same file to a worker, whatever its working folder."""
+    if is_remote(name):
+        return name
+    if not isinstance(name, Found):
+        return os.path.abspath(name)
+    absolute = Found(os.path.abspath(name))
+    absolute.inside = name.inside
+    return absolute
+
+
 def _pieces(files: list[str], reading: Reading, threads: int) -> list[Source]:
     """The files, cut where they can be so that every thread has work. Larger pieces leave less to add up."""
-    names = [name if is_remote(name) else os.path.abspath(name) for name in files]
+    names = list(map(_from_any_folder, files))
     share = sum(os.path.getsize(name) for name in names if not is_remote(name)) // threads + 1
     size = max(LEAST_PIECE_BYTES, math.ceil(share / math.ceil(share / _MOST_PIECE_BYTES)))
     return [piece for name in names for piece in split_source(name, reading, size)]
