@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from brownclust.errors import BrownclustError, at_least
 
@@ -15,11 +15,22 @@ Result = TypeVar("Result")
 _ASSUMED_MEMORY = 16 << 30
 
 
-@cache
-def _cores_allowed() -> int:
-    import proclimits  # Commands that only read results never ask.
+class _Limits(NamedTuple):
+    cores: int
+    memory: int
 
-    return math.ceil(proclimits.get_cpu_limit() or os.cpu_count() or 1)
+
+@cache
+def _limits() -> _Limits:
+    """The machine's size, or the tightest limits of the containers and jobs around this process."""
+    cores = os.cpu_count() or 1
+    try:
+        import proclimits  # Commands that only read results never ask.
+    except AttributeError:  # Wine lacks a system call that it binds.
+        return _Limits(cores, _ASSUMED_MEMORY)
+    budget = proclimits.get_memory_budget()
+    memory = budget.limit if budget else proclimits.get_machine_memory_bytes()
+    return _Limits(math.ceil(proclimits.get_cpu_limit() or cores), memory or _ASSUMED_MEMORY)
 
 
 def thread_count(threads: int | None) -> int:
@@ -28,17 +39,13 @@ def thread_count(threads: int | None) -> int:
         at_least("--threads", threads, 1)
         return threads
     if hasattr(os, "sched_getaffinity"):
-        return min(_cores_allowed(), len(os.sched_getaffinity(0)))
-    return _cores_allowed()
+        return min(_limits().cores, len(os.sched_getaffinity(0)))
+    return _limits().cores
 
 
-@cache
 def memory_size() -> int:
-    """Bytes of physical memory, or the tightest limit of the containers and jobs around this process."""
-    import proclimits
-
-    budget = proclimits.get_memory_budget()
-    return budget.limit if budget else proclimits.get_machine_memory_bytes() or _ASSUMED_MEMORY
+    """Bytes of memory that this process may use."""
+    return _limits().memory
 
 
 def check_room(size: int, what: str, fix: str) -> None:

@@ -3,7 +3,6 @@
 import os
 import sys
 
-import proclimits
 import pytest
 
 from brownclust.runtime import machine
@@ -12,9 +11,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="control groups 
 
 
 def forget():
-    proclimits.clear_cache()
-    machine.memory_size.cache_clear()
-    machine._cores_allowed.cache_clear()
+    pytest.importorskip("proclimits").clear_cache()
+    machine._limits.cache_clear()
 
 
 @pytest.fixture
