@@ -16,8 +16,7 @@ from zlib_ng.zlib_ng import crc32  # A tenth of a second for a gigabyte, so noth
 
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import atomic_bytes
-from brownclust.files.kinds import MAGIC
-from brownclust.files.kinds import PREFIX as _PREFIX
+from brownclust.files.kinds import MAGIC, PREFIX
 from brownclust.files.kinds import is_archive as is_archive
 from brownclust.files.text import PathName
 
@@ -58,9 +57,9 @@ def write_archive(
     header = json.dumps(
         {"kind": form.kind, "version": form.version, "meta": meta, "arrays": entries, "size": size}
     ).encode()
-    header += b" " * (-(_PREFIX.size + len(header)) % _ALIGNMENT)
+    header += b" " * (-(PREFIX.size + len(header)) % _ALIGNMENT)
     with atomic_bytes(path, form.kind) as stream:
-        stream.write(_PREFIX.pack(MAGIC, len(header), crc32(header)) + header)
+        stream.write(PREFIX.pack(MAGIC, len(header), crc32(header)) + header)
         for content in contents:
             stream.write(content.data)
             stream.write(bytes(-content.size % _ALIGNMENT))
@@ -88,10 +87,10 @@ class Archive:
                 data = _contents(stream)
         except OSError as error:
             raise BrownclustError(f"{path}: cannot be opened ({error.strerror}); check the path") from None
-        if data.size < _PREFIX.size:
+        if data.size < PREFIX.size:
             raise self.damaged("its header is cut short")
-        _, length, crc = _PREFIX.unpack_from(data.data)
-        text = data[_PREFIX.size : min(_PREFIX.size + length, data.size)].data
+        _, length, crc = PREFIX.unpack_from(data.data)
+        text = data[PREFIX.size : min(PREFIX.size + length, data.size)].data
         if crc32(text) != crc or not length:
             raise self.damaged("its header fails its checksum")
         header = json.loads(bytes(text))
@@ -102,9 +101,9 @@ class Archive:
                 f"{path}: {form.kind} format {header['version']} is newer than this release's "
                 f"{form.version}; upgrade brownclust"
             )
-        self._body = data[_PREFIX.size + length :]
+        self._body = data[PREFIX.size + length :]
         if self._body.size != header["size"]:
-            raise self.damaged(f"it has {data.size:,} of {_PREFIX.size + length + header['size']:,} bytes")
+            raise self.damaged(f"it has {data.size:,} of {PREFIX.size + length + header['size']:,} bytes")
         self._entries: dict[str, Any] = header["arrays"]
         self.meta: dict[str, Any] = header["meta"]
 

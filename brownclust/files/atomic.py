@@ -1,12 +1,14 @@
 """Outputs that appear whole or not at all, and never in place of an input."""
 
 import errno
+import glob
 import io
 import os
 import shutil
 import stat
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -124,10 +126,22 @@ def _standard_output() -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
 
 
+def _partial_stem(target: Path) -> str:
+    """Short enough for any file system, and still its own where long names start alike."""
+    return f".{target.name[:48]}.{zlib.crc32(os.fsencode(target.name)):08x}."
+
+
+def remove_partials(path: PathName) -> None:
+    """Delete what killed runs left of `path`. No other process may be writing it."""
+    target = Path(os.path.realpath(path))
+    for partial in target.parent.glob(f"{glob.escape(_partial_stem(target))}*.partial"):
+        partial.unlink(missing_ok=True)
+
+
 @contextmanager
 def _replacement(path: PathName) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
-    scratch = target.with_name(f".{target.name[:48]}.{os.urandom(4).hex()}.partial")
+    scratch = target.with_name(f"{_partial_stem(target)}{os.urandom(4).hex()}.partial")
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with open(scratch, "xb") as stream:

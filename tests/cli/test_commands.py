@@ -138,12 +138,12 @@ def test_too_little_disk_or_memory_is_refused_before_merging(refused, monkeypatc
 
 def test_a_disk_that_fills_while_writing_leaves_the_earlier_result(refused, folder, monkeypatch):
     class Full:
-        size = archive._PREFIX.size
+        size = archive.PREFIX.size
 
         def pack(self, *fields):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     before = snapshot(folder)
-    monkeypatch.setattr(archive, "_PREFIX", Full())
+    monkeypatch.setattr(archive, "PREFIX", Full())
     assert "cannot be written (No space left on device)" in refused("cluster", "corpus", "-c", 3, "-o", "out")
     assert snapshot(folder) == before

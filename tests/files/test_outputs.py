@@ -11,7 +11,7 @@ import pytest
 
 import brownclust
 from brownclust import BrownclustError
-from brownclust.files.atomic import atomic_text, check_output
+from brownclust.files.atomic import atomic_text, check_output, remove_partials
 
 TEXT = "the cat sat on the mat\nthe dog sat on the rug\na cat saw a dog\n" * 3
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and /dev")
@@ -166,6 +166,16 @@ def test_a_failed_write_changes_nothing(name):
     with pytest.raises(KeyError):
         write()
     assert contents() == before
+
+
+@posix
+def test_only_the_named_file_loses_its_leftovers():
+    mine, other = (f"g/[{'long' * 20}]{end}" for end in "12")
+    with atomic_text(other) as stream:
+        stream.write("whole")
+        with pytest.raises(BrownclustError), atomic_text(mine):
+            remove_partials(mine)
+    assert (Path(other).read_text(), Path(mine).exists()) == ("whole", False)
 
 
 def test_a_write_protected_file_is_kept():

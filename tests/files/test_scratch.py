@@ -7,13 +7,12 @@ import pytest
 from brownclust.files.scratch import ScratchFile
 
 SPILL = """
-import resource
+import resource, numpy as np
 from brownclust import BrownclustError
-from brownclust.files.scratch import ScratchFile
-file = ScratchFile()
+from brownclust.corpus.runs import Run, RunSum
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 try:
-    file.write(bytes(2000))
+    RunSum(0).add(Run(np.arange(300, dtype=np.uint64), np.ones(300, np.int64)))
 except BrownclustError as error:
     print(error)
 """
@@ -28,7 +27,7 @@ def test_arrays_of_any_shape_come_back():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
-def test_a_temporary_folder_that_fills_is_one_message():
+def test_a_temporary_folder_that_fills_while_spilling_is_one_message():
     done = subprocess.run([sys.executable, "-c", SPILL], capture_output=True, text=True)
     assert done.stderr == ""
     assert "TMPDIR" in done.stdout
