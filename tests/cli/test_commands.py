@@ -97,7 +97,7 @@ def test_show_does_not_obey_control_characters(cli, folder):
         ("cluster corpus -o out -c 900000", "over the limit"),
         ("cluster corpus -o corpus -c 2", "cannot be written"),
         ("cluster out/paths -o out -c 2", "is also an input"),
-        ("cluster . -o out -c 2", "is also an input"),
+        ("cluster out -o out -c 2", "is also an input"),
         ("cluster corpus -o out --init foreign", "the corpus's words are in 0 of its classes"),
         ("cluster corpus -o out --vocab foreign", "foreign, line 1: 2 words"),
         ("count corpus -o corpus", "is also an input"),

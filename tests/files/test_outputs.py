@@ -75,6 +75,13 @@ def test_an_output_named_before_the_inputs_may_be_written_again(cli):
         cli("apply", "out", "-o", "g/result.txt", "g/a.txt", "g/b.txt", "g/c.txt")
 
 
+def test_results_inside_their_corpus_folder_may_be_made_again(cli):
+    cli("cluster", "g", "-c", 3, "-o", "g/out")
+    before = contents()
+    cli("cluster", "g", "-c", 3, "-o", "g/out")
+    assert contents() == before
+
+
 def test_a_stored_file_replaces_only_an_empty_file_or_its_own_kind(cli, harmless):
     Path("x").touch()
     for _ in range(2):
