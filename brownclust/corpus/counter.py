@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.counts import PART_PAIRS, BigramCounts
 from brownclust.corpus.numbering import numbered_blocks
 from brownclust.corpus.pairing import count_pairs, key_batches
 from brownclust.corpus.reading import (
@@ -18,7 +18,8 @@ from brownclust.runtime.machine import memory_size, ordered_map, thread_count
 from brownclust.runtime.progress import Progress, silent
 
 _MOST_SORTERS = 6  # Enough to keep up with the one thread that decodes the text
-_BATCH = 1 << 20
+_WIDE_KEYS = 1 << 18  # To sort at a time
+_BYTES_PER_KEY = 256  # Of the memory allowed, for each key of a batch
 
 
 class Counter:
@@ -28,7 +29,7 @@ class Counter:
         memory = memory_size() // 2 if memory is None else memory
         at_least("--memory", memory, 1024)
         self._reading, self._threads = reading, thread_count(threads)
-        self._batch = min(_BATCH, memory // 256)
+        self._most_keys = memory // _BYTES_PER_KEY
         self._tokeniser = Tokeniser(reading.normalisation)
         self._sum = RunSum(memory)
 
@@ -36,7 +37,8 @@ class Counter:
         """The stages overlap, each on threads of its own: reading, numbering, sorting and merging."""
         helpers = self._threads - 1
         blocks = numbered_blocks(corpus, self._reading, self._tokeniser, self._threads, progress)
-        runs = ordered_map(count_pairs, key_batches(blocks, self._batch), min(helpers, _MOST_SORTERS))
+        batches = key_batches(blocks, min(_WIDE_KEYS, self._most_keys))
+        runs = ordered_map(count_pairs, batches, min(helpers, _MOST_SORTERS))
         for _ in ordered_map(self._sum.add, runs, min(helpers, 1)):
             pass
 
@@ -49,7 +51,8 @@ class Counter:
         self._sum.add(run)
 
     def add_counts(self, counts: BigramCounts) -> None:
-        for part in counts.relabelled_parts(self.add_words(counts.words), self._batch):
+        ids, size = self.add_words(counts.words), min(PART_PAIRS, self._most_keys)
+        for part in counts.relabelled_parts(ids, size, self._threads):
             self._sum.add(Run(*part))
 
     def result(self) -> BigramCounts:

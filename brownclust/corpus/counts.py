@@ -11,9 +11,11 @@ from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.text import PathName
-from brownclust.runtime.machine import memory_size
+from brownclust.runtime.machine import memory_size, ordered_map
 
-FORMAT = Format("counts", 1)
+FORMAT = Format("counts", 2)
+PART_PAIRS = 1 << 19
+"""Pairs to relabel and sort at a time: more would save merging, and cost memory."""
 
 
 def pack_pairs(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -84,36 +86,42 @@ class BigramCounts:
             f"{name} was counted with {ours}, but {other} {theirs}; count both the same way"
         )
 
-    def relabelled_parts(self, ids: np.ndarray, size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def relabelled_parts(
+        self, ids: np.ndarray, size: int, threads: int = 1
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The pairs and counts when each symbol s is called `ids[s]`, as sorted parts that need adding up."""
         ids = ids.astype(np.uint32)
-        for start in range(0, self.pairs.size, size):
-            pairs = ids.take(self.pairs[start : start + size].view("<u4")).view("<u8")
-            yield sum_equal(pairs, self.counts[start : start + size])
 
-    def relabel(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def part(start: int) -> tuple[np.ndarray, np.ndarray]:
+            pairs = ids.take(self.pairs[start : start + size].view("<u4")).view("<u8")
+            return sum_equal(pairs, self.counts[start : start + size])
+
+        return ordered_map(part, range(0, self.pairs.size, size), threads if threads > 1 else 0)
+
+    def relabel(self, ids: np.ndarray, threads: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """The sum of those parts. Memory follows the result, so pooling rare words shrinks a huge job."""
-        from brownclust.corpus.runs import BATCH, Run, RunSum  # Reading a result must not import numba.
+        from brownclust.corpus.runs import Run, RunSum  # Reading a result must not import numba.
 
         total = RunSum(memory_size() // 2)
-        for part in self.relabelled_parts(ids, BATCH):
+        for part in self.relabelled_parts(ids, PART_PAIRS, threads):
             total.add(Run(*part))
         return total.total()
 
-    def select(self, chosen: np.ndarray) -> "BigramCounts":
+    def select(self, chosen: np.ndarray, threads: int = 1) -> "BigramCounts":
         """Keep the words at these indexes, in this order, and pool the rest."""
-        return self._renumber([self.words[index] for index in chosen.tolist()], chosen)
+        return self._renumber([self.words[index] for index in chosen.tolist()], chosen, threads)
 
-    def over(self, words: Sequence[str]) -> "BigramCounts":
+    def over(self, words: Sequence[str], threads: int = 1) -> "BigramCounts":
         """The counts over exactly these words, in this order, pooling the rest. Some may never occur."""
         index = dict(zip(self.words, range(len(self.words)), strict=True))
-        return self._renumber(list(words), np.array([index.get(word, -1) for word in words], np.int64))
+        indexes = np.array([index.get(word, -1) for word in words], np.int64)
+        return self._renumber(list(words), indexes, threads)
 
-    def _renumber(self, words: list[str], indexes: np.ndarray) -> "BigramCounts":
+    def _renumber(self, words: list[str], indexes: np.ndarray, threads: int) -> "BigramCounts":
         ids = np.full(FIRST_WORD + len(self.words), POOL)
         ids[BOUNDARY] = BOUNDARY
         ids[FIRST_WORD + indexes[indexes >= 0]] = FIRST_WORD + np.flatnonzero(indexes >= 0)
-        pairs, counts = self.relabel(ids)
+        pairs, counts = self.relabel(ids, threads)
         return replace(self, words=words, pairs=pairs, counts=counts)
 
     def save(self, path: PathName) -> None:

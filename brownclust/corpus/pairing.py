@@ -14,7 +14,7 @@ from brownclust.runtime.jit import lean
 
 _NARROW_BITS, _WIDE_BITS = np.uint64(16), np.uint64(32)
 _NARROW_IDS = np.uint64(1 << 16)
-_NARROW_PER_WIDE = 4
+_NARROW_PER_WIDE = 8
 
 
 @lean
@@ -57,7 +57,7 @@ class _Batch:
 def key_batches(blocks: Iterable[np.ndarray], size: int) -> Iterator[np.ndarray]:
     """Keys of every adjacent pair, for `count_pairs`: `size` wide ones at a time, or more narrow ones."""
     narrow, wide = _Batch(_NARROW_PER_WIDE * size, np.uint32), _Batch(size, np.uint64)
-    previous, step = BOUNDARY, size // 8 + 1
+    previous, step = BOUNDARY, size // 4 + 1
     for block in blocks:
         for start in range(0, block.size, step):
             ids = block[start : start + step]

@@ -11,8 +11,6 @@ import numpy as np
 from brownclust.files.scratch import ScratchFile
 from brownclust.runtime.jit import kernel
 
-BATCH = 3 << 19
-"""Keys to sort at a time: more would save merging, and cost memory."""
 _ENTRY_BYTES = 16
 _CHUNK = 1 << 18
 _FAN_IN = 16
