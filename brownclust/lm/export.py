@@ -9,9 +9,11 @@ import numpy as np
 
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.errors import BrownclustError
-from brownclust.files.atomic import atomic_bytes, check_output
+from brownclust.files.atomic import atomic_bytes, check_outputs
 from brownclust.files.text import PathName
 from brownclust.formats.srilm import class_name, expansion_lines
+from brownclust.lm.flattening import flattened
+from brownclust.lm.mixing.blend import Blend
 from brownclust.lm.mixing.component import Component
 from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.store.arpa import arpa_blocks, escape
@@ -21,6 +23,10 @@ _log = logging.getLogger("brownclust")
 
 
 def _escaped(words: list[str]) -> list[str]:
+    if spaced := next((word for word in words if " " in word), None):
+        raise BrownclustError(
+            f"ARPA cannot hold a word with a space, such as {spaced!r}; train without --whole-tokens"
+        )
     names = list(map(escape, words))
     if changes := [f"{word} as {name}" for word, name in zip(words, names, strict=True) if word != name]:
         _log.warning(
@@ -54,14 +60,27 @@ def _folder_contents(mixture: Mixture, names: list[str], threads: int) -> dict[s
     return contents
 
 
-def word_arpa(mixture: Mixture, words: list[str], threads: int) -> Iterator[bytes]:
-    return arpa_blocks(mixture.components[0].table, _escaped(words), threads)
+def is_one_file(mixture: Mixture | Blend) -> bool:
+    """Whether it is a word model, or a blend of them."""
+    parts = [member.mixture for member in mixture.members] if isinstance(mixture, Blend) else [mixture]
+    return all(len(part.components) == 1 and part.components[0].labels is None for part in parts)
+
+
+def word_arpa(mixture: Mixture | Blend, words: list[str], threads: int) -> Iterator[bytes]:
+    """The file of a model that `is_one_file`."""
+    names = _escaped(words)
+    table = flattened(mixture) if isinstance(mixture, Blend) else mixture.components[0].table
+    return arpa_blocks(table, names, threads)
 
 
 def folder_files(
-    mixture: Mixture, words: list[str], folder: PathName, threads: int
+    mixture: Mixture | Blend, words: list[str], folder: PathName, threads: int
 ) -> dict[str, Iterable[bytes]]:
     """Each file that a class model or a mixture makes, and its content."""
+    if isinstance(mixture, Blend):
+        raise BrownclustError(
+            "this mix holds class models, which ARPA cannot mix; export each model that went into it"
+        )
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise BrownclustError(f"{folder} is a file, and this model makes several; name a folder with -o")
     contents = _folder_contents(mixture, _escaped(words), threads)
@@ -75,8 +94,7 @@ def folder_files(
 
 def write_files(files: dict[str, Iterable[bytes]], source: str | None, progress: Progress) -> None:
     """None of the files appears until all are written, and none replaces `source`."""
-    for path in files:
-        check_output(path, [source])
+    check_outputs(files, [source])
     done = 0
     with ExitStack() as stack:
         for path, blocks in files.items():

@@ -1,13 +1,17 @@
-"""A model as one archive, opened by memory map."""
+"""A model as one archive, opened by memory map; and the one way to open a model, ARPA files included."""
 
 import json
+import os
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from brownclust.corpus.reading import Normalisation
+from brownclust.corpus.reading import Normalisation, Reading
+from brownclust.errors import BrownclustError
 from brownclust.files.archive import Archive, Format, pack_strings, unpack_strings, write_archive
 from brownclust.files.atomic import check_output
+from brownclust.files.kinds import is_archive
 from brownclust.files.text import PathName
 from brownclust.lm.mixing.blend import Blend, Member
 from brownclust.lm.mixing.component import Component
@@ -16,6 +20,8 @@ from brownclust.lm.model import Model
 from brownclust.lm.store.packing import pack
 from brownclust.lm.store.table import Table
 from brownclust.lm.store.version_1 import levels_of
+from brownclust.runtime.machine import thread_count
+from brownclust.runtime.progress import Progress, silent
 
 FORMAT = Format("language model", 2)
 Arrays = dict[str, np.ndarray]
@@ -108,12 +114,60 @@ def _read_blend(archive: Archive) -> Blend:
     return Blend(members, weights)
 
 
-def read(path: PathName) -> Model:
+def _read_archive(path: PathName) -> Model:
     archive = Archive(path, FORMAT)
     return Model(
         unpack_strings(archive["words"]),
         Normalisation.restore(archive.meta["normalisation"]),
         _read_blend(archive) if "member weights" in archive else _read_mixture(archive),
-        archive.path,
-        {name: archive["extras/" + name] for name in archive.meta.get("extras", [])},
+        extras={name: archive["extras/" + name] for name in archive.meta.get("extras", [])},
     )
+
+
+def read(
+    path: PathName,
+    classes: PathName | None = None,
+    reading: Reading | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """A stored model, or an ARPA file with any SRILM `classes` file. `reading` may add to its
+    normalisation."""
+    reading = reading or Reading()
+    if not is_archive(path):
+        from brownclust.lm.importing import import_arpa
+
+        model = import_arpa(path, classes, reading, thread_count(threads), progress)
+    elif classes is None:
+        model = _read_archive(path)
+        model = replace(model, normalisation=reading.under(model.normalisation).normalisation)
+    else:
+        raise BrownclustError(f"{path} is a stored model; --classes goes only with an ARPA file")
+    return replace(model, source=os.path.abspath(path) if os.path.isfile(path) else None)
+
+
+def _sizes(model: Model) -> list[int]:
+    return [len(model.words), *(component.table.nbytes for component in model.mixture.components)]
+
+
+def _reopened(path: str, normalisation: Normalisation, sizes: list[int]) -> Model:
+    if _sizes(model := read(path)) != sizes:
+        raise BrownclustError(f"{path} is no longer the model that was pickled; load it again")
+    return replace(model, normalisation=normalisation)
+
+
+class _ByPath:
+    """Unpickles as the model in a file."""
+
+    def __init__(self, model: Model) -> None:
+        self._arguments = model.source, model.normalisation, _sizes(model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, self._arguments
+
+
+def for_pickling(model: Model) -> object:
+    """What unpickles as this model: its path if it is mapped from a file, and otherwise its arrays."""
+    if model.source is not None and is_archive(model.source):
+        return _ByPath(model)
+    return Model(**{field.name: getattr(model, field.name) for field in fields(Model)})

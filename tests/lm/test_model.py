@@ -17,7 +17,7 @@ CONTEXTS = [
     "never",
     "d0 never",
     "never seen d0",
-    "<s>",
+    "d0 <s> n0",
 ]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY
 from brownclust.files.archive import pack_strings
+from brownclust.lm.store.arpa_lines import NEVER
 from brownclust.lm.store.contexts import extensions
 from brownclust.lm.store.levels import Level
 from brownclust.lm.store.table import Table
@@ -19,13 +20,18 @@ _RESERVED = re.compile(r"\\*(?:<s>|</s>|<unk>|<UNK>)")  # KenLM takes <UNK> for 
 _CHUNK = 1 << 15
 _DECIMALS = 7
 _NUMBER_BYTES = 12
-_NEVER, _MOST = -99.0, 100.0
+_MOST = 100.0
 _TAB, _LINE_END, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 
 def escape(word: str) -> str:
     """A word spelled like one of ARPA's marks, or like such a word escaped, gets a backslash in front."""
     return "\\" + word if word[-1] == ">" and _RESERVED.fullmatch(word) else word
+
+
+def unescape(name: str) -> str:
+    """The inverse of `escape`."""
+    return name[1:] if name[0] == "\\" and _RESERVED.fullmatch(name) else name
 
 
 class _Names(NamedTuple):
@@ -117,7 +123,7 @@ def _log_backoffs(table: Table, length: int, start: int, end: int) -> np.ndarray
 def _unigram_lines(table: Table, names: _Names) -> np.ndarray:
     """BOUNDARY makes two lines: the end mark has its probability, and the start mark its back-off weight."""
     nodes = np.arange(table.symbols + 1, dtype=np.uint32)
-    scores = np.append(_log10(table, table.unigrams), _NEVER)
+    scores = np.append(_log10(table, table.unigrams), NEVER)
     backoffs = np.append(_log_backoffs(table, 1, 0, table.symbols), 0.0)
     backoffs[[BOUNDARY, -1]] = backoffs[[-1, BOUNDARY]]
     return _lines(names, nodes[None], scores, backoffs)

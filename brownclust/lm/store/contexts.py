@@ -1,6 +1,7 @@
 """A table, one context at a time: the next symbol's score, every symbol's, and the extensions themselves."""
 
 import numpy as np
+from numba.cpython.unsafe.tuple import tuple_setitem
 
 from brownclust.lm.store.bits import load
 from brownclust.lm.store.layout import (
@@ -15,34 +16,35 @@ from brownclust.lm.store.layout import (
     word_of,
 )
 from brownclust.lm.store.levels import Level
-from brownclust.lm.store.table import ABSENT, LOG_10, Table
+from brownclust.lm.store.table import ABSENT, LOG_10, Table, make_room, match
 from brownclust.runtime.jit import inline, kernel, lean
 
 
 @lean
 def advance(
-    data: np.ndarray, unigrams: np.ndarray, before: np.ndarray, symbol: int, after: np.ndarray
-) -> float:
-    """One symbol's log10 probability. A state has the nodes of the last symbol, the last two and so on, or
-    ABSENT where they are no context. `after`, which may be `before`, gets the next state."""
-    backs_off, value = load(data, BACKS_OFF_AT) != 0, np.float64(unigrams[symbol])
+    data: np.ndarray, unigrams: np.ndarray, state: tuple[int, ...], symbol: int
+) -> tuple[float, tuple[int, ...], int]:
+    """One symbol's log10 probability, the next state, and the length of the n-gram matched.
+
+    A state has the nodes of the last symbol, of the last two and so on, or ABSENT where those are no context.
+    """
+    backs_off, absent = load(data, BACKS_OFF_AT) != 0, np.int64(ABSENT)
+    value, after, length = np.float64(unigrams[symbol]), state, 1
     here, node = row_of(data, 0), symbol
-    for row in range(min(before.size, after.size)):
-        longer, known = row_of(data, row + 1), np.int64(before[row])
-        after[row] = node if node != ABSENT and is_context(data, here, node) else ABSENT
-        if known == ABSENT:
-            here, node = longer, np.int64(ABSENT)
-            continue
-        context = context_at(data, here, known, address_of(data, here, known))
-        first, count = context.first, context.fanout if node != ABSENT else 0
-        while count > 1:
-            first, count = halved(data, longer, symbol, first, count)
-        here, node = longer, first if count and word_of(data, longer, first) == symbol else np.int64(ABSENT)
-        value = value + context.backoff if backs_off else value * context.backoff
-        if node != ABSENT:
-            share = weight_at(data, here, address_of(data, here, node)) * context.scale
-            value = share if backs_off else value + share
-    return value if backs_off else np.log10(value)
+    for row in range(len(state)):
+        after = tuple_setitem(after, row, node if node != absent and is_context(data, here, node) else absent)
+        longer, suffix_found, node = row_of(data, row + 1), node != absent, absent
+        if state[row] != absent:
+            context = context_at(data, here, state[row], address_of(data, here, state[row]))
+            value = value + context.backoff if backs_off else value * context.backoff
+            first, count = context.first, context.fanout * suffix_found
+            while count > 1:
+                first, count = halved(data, longer, symbol, first, count)
+            if count and word_of(data, longer, first) == symbol:
+                share = weight_at(data, longer, address_of(data, longer, first)) * context.scale
+                value, node, length = share if backs_off else value + share, first, length + 1
+        here = longer
+    return value if backs_off else np.log10(value), after, length
 
 
 @kernel
@@ -73,14 +75,13 @@ def _plain(value: float, is_logarithm: bool) -> float:
 @kernel
 def spread(data: np.ndarray, unigrams: np.ndarray, history: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """(symbols,) float64: each symbol's probability after `history`, with row n's part times `scales[n]`."""
-    state = np.full(min(load(data, ORDER_AT), scales.size) - 1, ABSENT)
-    for symbol in history:
-        advance(data, unigrams, state, np.int64(symbol), state)
+    found, room = make_room(min(load(data, ORDER_AT), scales.size), history.size)
+    match(data, unigrams, history, found, room)
     backs_off, levels = load(data, BACKS_OFF_AT) != 0, []
     reach = 1.0  # The product of the backoffs of the contexts longer than the one at hand
-    for row in range(state.size):
-        if state[row] != ABSENT:
-            level = _extensions(data, row, np.int64(state[row]), np.int64(state[row]) + 1)
+    for row in range(len(found.nodes) - 1 if history.size else 0):
+        if (node := np.int64(found.nodes[row, history.size - 1])) != ABSENT:
+            level = _extensions(data, row, node, node + 1)
             reach *= _plain(level.backoffs[0], backs_off)
             levels.append((row + 1, level))
     total = np.empty(unigrams.size)

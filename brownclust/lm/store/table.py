@@ -43,9 +43,13 @@ class Table:
     """float32: each symbol's whole probability."""
 
     def __post_init__(self) -> None:
-        unigrams = np.asarray(self.unigrams, np.float32).view()
-        unigrams.setflags(write=False)  # As a mapped array is, so that one compiled kernel serves both.
-        object.__setattr__(self, "unigrams", unigrams)
+        for name, dtype in (("data", np.uint8), ("unigrams", np.float32)):
+            array = np.asarray(getattr(self, name), dtype).view()
+            array.setflags(write=False)  # As a mapped array is, so that one compiled kernel serves both.
+            object.__setattr__(self, name, array)
+
+    def __reduce__(self) -> tuple[type, tuple[np.ndarray, np.ndarray]]:
+        return Table, (self.data, self.unigrams)
 
     def _header(self, at: int) -> int:
         return int.from_bytes(self.data[at : at + 8].tobytes(), "little")
@@ -291,6 +295,6 @@ def _interpolate(data: np.ndarray, unigrams: np.ndarray, ids: np.ndarray, order:
     return probabilities
 
 
-def interpolate(table: Table, ids: np.ndarray) -> np.ndarray:
-    """(T,) float64: each id's probability after those before it."""
-    return _interpolate(table.data, table.unigrams, ids, table.order)
+def interpolate(table: Table, ids: np.ndarray, order: int | None = None) -> np.ndarray:
+    """(T,) float64: each id's probability after those before it. A lower `order` looks less far back."""
+    return _interpolate(table.data, table.unigrams, ids, order or table.order)
