@@ -40,6 +40,13 @@ def cluster_verbatim(
         logging.getLogger("brownclust").info("There are only %d words, so each is a class.", size)
     classes = min(classes, size)
     clusters = cluster(
-        chosen, classes, effort=effort, full_tree=full_tree, seed=seed, threads=threads, progress=progress
+        chosen,
+        classes,
+        effort=effort,
+        spelling=False,
+        full_tree=full_tree,
+        seed=seed,
+        threads=threads,
+        progress=progress,
     )
     return clusters, counts.words

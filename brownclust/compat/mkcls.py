@@ -2,7 +2,7 @@
 
 from brownclust.classes.clustering import Clustering
 from brownclust.compat.drop_in import cluster_verbatim
-from brownclust.files.atomic import check_output
+from brownclust.files.atomic import check_outputs
 from brownclust.files.text import PathName
 from brownclust.formats.mkcls import mkcls_files, write_mkcls
 from brownclust.runtime.progress import Progress, silent
@@ -18,9 +18,8 @@ def mkcls(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Clustering:
-    """Do what `mkcls -cCLASSES -mMIN_COUNT -pTEXT -VOUTPUT opt` does, by our default method."""
-    for file in mkcls_files(output):
-        check_output(file, [text])
+    """Do what `mkcls -cCLASSES -mMIN_COUNT -pTEXT -VOUTPUT opt` does, by annealing mutual information alone."""
+    check_outputs(mkcls_files(output), [text])
     clusters, words = cluster_verbatim(text, classes, min_count, None, False, threads, progress, seed=seed)
     write_mkcls(clusters, output, [word for word in words if word not in clusters.index])
     return clusters

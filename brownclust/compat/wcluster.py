@@ -13,8 +13,8 @@ from brownclust.clustering.pipeline import FullTree
 from brownclust.compat.drop_in import cluster_verbatim
 from brownclust.corpus.counts import pack_pairs, sum_equal, unpack_pairs
 from brownclust.corpus.reading import FIRST_WORD
-from brownclust.errors import BrownclustError, at_least
-from brownclust.files.atomic import atomic_text, check_output
+from brownclust.errors import at_least
+from brownclust.files.atomic import atomic_text, check_outputs
 from brownclust.files.text import PathName
 from brownclust.runtime.progress import Progress, silent
 
@@ -93,15 +93,10 @@ def wcluster(
 ) -> Clustering:
     """Do what wcluster does with these flags, and write its three files, all or none."""
     at_least("--ncollocs", ncollocs, 0)
-    folder, named = (
-        output_dir or _default_folder(text, classes, restrict),
-        {"paths": paths, "map": map, "collocs": collocs},
-    )
+    folder = output_dir or _default_folder(text, classes, restrict)
+    named = {"paths": paths, "map": map, "collocs": collocs}
     files = [os.fspath(file or os.path.join(folder, name)) for name, file in named.items()]
-    if len({os.path.realpath(file) for file in files}) < len(files):
-        raise BrownclustError("two of --paths, --map and --collocs name one file; give each its own")
-    for file in files:
-        check_output(file, [text, restrict])
+    check_outputs(files, [text, restrict])
     below: FullTree = "merges" if no_prune else False
     clusters, _ = cluster_verbatim(
         text, classes, min_occur, restrict, True, threads, progress, effort=0, full_tree=below

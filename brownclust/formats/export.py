@@ -7,12 +7,13 @@ from functools import partial
 from brownclust.classes.clustering import Clustering
 from brownclust.classes.storage import paths_text
 from brownclust.errors import BrownclustError, at_least
-from brownclust.files.atomic import atomic_text
+from brownclust.files.atomic import atomic_text, check_outputs
 from brownclust.files.text import PathName
 from brownclust.formats import trees
-from brownclust.formats.mkcls import mkcls_lines, write_mkcls
+from brownclust.formats.mkcls import mkcls_files, mkcls_lines, write_mkcls
 from brownclust.formats.spacy import spacy_lines
 from brownclust.formats.srilm import srilm_lines
+from brownclust.formats.word2vec import vector_lines
 
 
 def class_ids(clusters: Clustering) -> list[str]:
@@ -37,8 +38,30 @@ _WRITERS: dict[str, Callable[[Clustering], Iterable[str]]] = {
     "json": trees.json_lines,
     "newick": trees.newick_lines,
     "linkage": trees.linkage_lines,
+    "vectors": vector_lines,
 }
-_WITHOUT_PATHS = ("classes", "mkcls", "srilm")
+_WITHOUT_PATHS = ("classes", "mkcls", "srilm", "vectors")
+_SPLIT_AT_SPACES = ("mkcls", "srilm", "vectors")
+"""The programs that read these take a space for the end of a word."""
+
+
+def _without_spaces(clusters: Clustering) -> Clustering:
+    """Each space in a word becomes `_`. Where another word is spelled so already, more are added."""
+    words = list(clusters.words)
+    spaced = [place for place, word in enumerate(words) if " " in word]
+    taken = set(words) if spaced else set()
+    for place in spaced:
+        word = words[place].replace(" ", "_")
+        while word in taken:
+            word += "_"
+        taken.add(word)
+        words[place] = word
+    return replace(clusters, words=words)
+
+
+def export_files(format: str, output: PathName) -> list[PathName]:
+    """The files that `export` writes."""
+    return [*mkcls_files(output)] if format == "mkcls" and output != "-" else [output]
 
 
 def coarsen(clusters: Clustering, classes: int | None = None, prefix: int | None = None) -> Clustering:
@@ -59,7 +82,7 @@ def export(
     prefix: int | None = None,
     words: int | None = None,
 ) -> str:
-    """The clusters as paths, classes, mkcls, srilm, spacy, json, newick or linkage.
+    """The clusters as paths, classes, mkcls, srilm, spacy, json, newick, linkage or vectors.
 
     Returns the text, and writes it to `output` if one is given; mkcls writes `output`.cats too. `words`
     limits how many of each class's words a Newick tree shows.
@@ -74,11 +97,15 @@ def export(
         writer = partial(trees.newick_lines, words=words)
     if format not in _WITHOUT_PATHS:
         clusters.require_paths()
+    files = [] if output is None else export_files(format, output)
+    check_outputs(files, [clusters.source])
     clusters = coarsen(clusters, classes, prefix)
+    if format in _SPLIT_AT_SPACES:
+        clusters = _without_spaces(clusters)
     text = "".join(writer(clusters))
-    if output is not None and format == "mkcls":
-        write_mkcls(clusters, output)
-    elif output is not None:
-        with atomic_text(output) as stream:
+    if len(files) > 1:
+        write_mkcls(clusters, files[0])
+    elif files:
+        with atomic_text(files[0]) as stream:
             stream.write(text)
     return text

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.files.atomic import atomic_bytes
+from brownclust.files.atomic import atomic_bytes, check_output
 from brownclust.files.text import PathName
 from brownclust.formats.trees import node_paths
 from brownclust.report.contexts import typical_contexts
@@ -44,6 +44,7 @@ def _data(clusters: Clustering, progress: Progress) -> dict[str, Any]:
         "amis": _amis(clusters).round(5).tolist(),
         "candidates": candidates,
         "nearest": b64encode(neighbours.nearest(clusters, candidates, progress).data).decode(),
+        "guesses": clusters.spelled,
         "foldDigits": clusters.normalisation.fold_digits,
     }
 
@@ -61,6 +62,7 @@ def write_report(
     clusters: Clustering, output: PathName, *, title: str | None = None, progress: Progress = silent
 ) -> None:
     """Write the explorer. It needs counts and a merge order: `recount` a bare class file first."""
+    check_output(output, [clusters.source])
     data = json.dumps(_data(clusters, progress), ensure_ascii=False, separators=(",", ":"))
     script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS.split())])
     page = Template(_asset("page.html")).substitute(

@@ -2,6 +2,7 @@
 
 const FIRST_MATCHES = 12;
 const MORE_MATCHES = 100;
+const NO_MATCH = `No word matches.${data.guesses ? " The command “brownclust apply” can guess its class from its spelling." : ""}`;
 const search = { box: byId("search"), list: byId("matches"), found: [], shown: 0, active: 0, folded: null };
 
 // Without case or accents. Going by way of capitals joins ß with ss, and ı with i.
@@ -76,7 +77,7 @@ function drawMatches() {
   const { found, shown, list } = search;
   const options = found.slice(0, shown).map(matchOption);
   list.replaceChildren(...options);
-  if (!found.length) list.append(element("li", { class: "note", role: "status" }, "No word matches."));
+  if (!found.length) list.append(element("li", { class: "note", role: "status" }, NO_MATCH));
   if (found.length > shown) {
     const text = `The first ${figure(shown)} of ${figure(found.length)} matches. Show more`;
     list.append(element("li", { id: "more-matches", role: "option", onclick: showMoreMatches }, text));

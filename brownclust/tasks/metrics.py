@@ -1,9 +1,12 @@
 """The figures for every task, in percent, and whether two systems differ by more than chance."""
 
+import logging
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -16,7 +19,10 @@ Sentences = Sequence[Sentence]
 RESAMPLES = 10_000
 MORPH_LEVELS = {"seg": 0, "top": 1, "all": None}
 """How many fields of a tag must match, besides the word's ends."""
-_SPAN_TAG = re.compile(r"O|[BIESLU](-.+)?")
+OUTSIDE = "O"
+_SPAN_TAG = re.compile(r"([BIMELSU])(?:[-_](.+))?")
+_CONTINUING, _CLOSING = {"I", "M", "E", "L"}, {"E", "L", "S", "U"}
+_STRAYS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -58,23 +64,47 @@ def _f1(tallies: np.ndarray) -> dict[str, float]:
     }
 
 
+@lru_cache(1 << 12)
+def split_tag(tag: str) -> tuple[str, str]:
+    """`B-PER` or `B_PER` as its mark and its type. A tag that is part of no span has the mark O."""
+    match = _SPAN_TAG.fullmatch(tag)
+    return (match[1], match[2] or "") if match else (OUTSIDE, "")
+
+
+def _strays(tags: Iterable[str]) -> list[str]:
+    return [tag for tag in tags if tag != OUTSIDE and split_tag(tag)[0] == OUTSIDE]
+
+
 def marks_spans(tags: Iterable[str]) -> bool:
-    """Whether these are IOB, IOBES or BILOU tags rather than a class for each word."""
+    """Whether these are IOB, IOBES, BMES or BILOU tags, but for a few strays."""
     distinct = set(tags)
-    return all(map(_SPAN_TAG.fullmatch, distinct)) and any(tag in "BIO" or "-" in tag for tag in distinct)
+    typed = [tag for tag in distinct if split_tag(tag)[1]]
+    return len(_strays(distinct)) <= len(typed) and bool(typed or distinct & {"B", "I", OUTSIDE})
+
+
+def warn_of_strays(tags: Counter[str], source: str) -> None:
+    """Name the labels of a file that seems to mark spans which are left out of F1, or which turn it off."""
+    has_spans, strays = marks_spans(tags), _strays(tags)
+    if strays and (has_spans or 2 * tags[OUTSIDE] > tags.total()):
+        named = ", ".join(repr(tag[:40]) for tag in strays[:_STRAYS_NAMED])
+        logging.getLogger("brownclust").warning(
+            "%s has labels that are not O, B-TYPE, I-TYPE or the like: %s. %s",
+            source,
+            named + ", …" * (len(strays) > _STRAYS_NAMED),
+            "F1 takes them for O." if has_spans else "So there is no F1.",
+        )
 
 
 def spans(tags: Sequence[str]) -> list[tuple[int, int, str]]:
     """(start, end, type) as conlleval finds them: a stray I- starts a span, and so does a change of type."""
     found, start, open_type = [], 0, None
-    for place, tag in enumerate([*tags, "O"]):
-        mark, _, kind = tag.partition("-")
-        if open_type is not None and (mark not in "IEL" or kind != open_type):
+    for place, (mark, kind) in enumerate(map(split_tag, [*tags, OUTSIDE])):
+        if open_type is not None and (mark not in _CONTINUING or kind != open_type):
             found.append((start, place, open_type))
             open_type = None
-        if open_type is None and mark != "O":
+        if open_type is None and mark != OUTSIDE:
             start, open_type = place, kind
-        if mark in "ESLU":
+        if mark in _CLOSING:
             found.append((start, place + 1, kind))
             open_type = None
     return found

@@ -1,5 +1,6 @@
 import math
 import random
+import shutil
 from collections import Counter
 from itertools import chain, pairwise
 from pathlib import Path
@@ -32,6 +33,30 @@ def test_wcluster_is_the_greedy_merge_of_a_stream(cli, tokens):
     assert sorted(rows_of("in-c8-p1.out/paths")) == sorted(
         [expected.path(word), word, str(count)] for word, count in counts.items()
     )
+
+
+def test_wcluster_takes_unique_prefixes_of_its_flags(cli, refused):
+    cli("wcluster", "--text", "in.txt", "--c", 8, "--min-occur", 2, "--output_dir", "whole")
+    cli("wcluster", "--te", "in.txt", "--c", 8, "--min=2", "--out", "--m")
+    assert rows_of("--m/paths") == rows_of("whole/paths")
+    assert "--m may be --min-occur or --map" in refused("wcluster", "--text", "in.txt", "--m", 2, status=2)
+
+
+@pytest.mark.parametrize("arguments", [["wcluster", "--text={}", "--output_dir=d"], ["mkcls", "-p{}", "-Vd"]])
+@pytest.mark.parametrize("format", ["zip", "tar", "gztar"])
+def test_an_archive_is_refused(refused, arguments, format):
+    archive = shutil.make_archive("texts", format, base_dir="in.txt")
+    line = refused(*(argument.format(archive) for argument in arguments))
+    assert "texts." in line
+    assert "--encoding" not in line
+    assert not Path("d").exists()
+
+
+def test_the_drop_ins_take_any_text_as_it_is():
+    write(Path("in.csv"), 'text,id\n<s> a\rb </s>\n\ufeffc "d"\n')
+    words = {"text,id", "<s>", "a", "b", "</s>", "\ufeffc", '"d"'}
+    assert set(brownclust.wcluster("in.csv", "d", classes=2).words) == words
+    assert set(brownclust.mkcls("in.csv", "e", classes=2).words) == words
 
 
 def test_map_and_collocs_follow_their_definitions(cli, tokens):

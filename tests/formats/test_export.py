@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
+import brownclust
 from brownclust import Clusters
 from brownclust.formats.export import coarsen, export
 from tests import samples
@@ -133,3 +134,26 @@ def test_refusals(refused, out):
     assert "from 2 to 16" in refused("export", out, "-c", 17)
     assert "newick" in refused("export", out, "--words", 2)
     assert "also an input" in refused("export", out, "-o", out / "paths")
+
+
+def test_vectors_are_in_word2vecs_text_format(cli, tmp_path):
+    clusters = samples.clusters()
+    header, *lines = cli("export", samples.saved(tmp_path), "--format", "vectors").out.splitlines()
+    rows = [line.split(" ") for line in lines]
+    assert (header, [row[0] for row in rows]) == (f"{len(clusters)} 32", clusters.words)
+    assert np.array([row[1:] for row in rows], float) == pytest.approx(clusters.vectors(), abs=6e-6)
+
+
+@pytest.mark.parametrize(("format", "column"), [("mkcls", 0), ("srilm", 2), ("vectors", 0)])
+def test_a_word_with_a_space_stays_one_word(format, column):
+    sentences = [["in", "New York", "now"], ["in", "New_York", "now"], ["in", "Los Angeles", "now"]]
+    lines = brownclust.export(brownclust.cluster(sentences, 3, whole_tokens=True), format).splitlines()
+    words = {line.split()[column] for line in lines[format == "vectors" :]}
+    assert words == {"in", "now", "New_York", "New_York_", "Los_Angeles"}
+
+
+def test_python_never_writes_over_the_clusters_read(tmp_path):
+    file = samples.write(tmp_path / "classes", "a 2\nb 3\n")
+    with pytest.raises(brownclust.BrownclustError, match="is also an input"):
+        brownclust.export(brownclust.Clusters.load(file), "mkcls", file)
+    assert file.read_text() == "a 2\nb 3\n"

@@ -95,7 +95,7 @@ def test_search_shows_a_word_with_its_path_neighbours_and_contexts(page, cluster
     find(page, class_path(clusters, "dog"))
     assert "dog" in texts(page, "#members bdi")
     find(page, "no such word")
-    expect(page.locator("#matches")).to_have_text("No word matches.")
+    expect(page.locator("#matches")).to_contain_text("No word matches.")
 
 
 def test_words_stay_text(page):

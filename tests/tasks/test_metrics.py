@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -32,6 +33,30 @@ def test_parts_of_speech_get_accuracy_alone():
     gold = [Sentence(["a", "b", "c", "d"], ["INTJ", "SYM", "O", "X"])]
     scores = metrics.tagging(gold, tagged(["INTJ", "SYM", "X", "X"]), known={"a", "b"})
     assert scores.figures == {"accuracy": 75, "unknown_accuracy": 50, "words": 4, "unknown_words": 2}
+
+
+@pytest.mark.parametrize(
+    "tags", ["B-PER M-PER E-PER O S-LOC", "B_PER I_PER I_PER O B_LOC", "B-PER I-PER I-PER 0 B-LOC"]
+)
+def test_other_spellings_of_spans_give_f1(tags):
+    gold = tags.split()
+    assert metrics.spans(gold) == [(0, 3, "PER"), (4, 5, "LOC")]
+    figures = metrics.tagging(tagged(gold), tagged([*gold[:4], "O"])).figures
+    assert (figures["precision"], figures["recall"]) == (100, 50)
+
+
+@pytest.mark.parametrize(
+    ("tags", "warning"),
+    [
+        ("B-PER I-PER O PER", "train has labels that are not O, B-TYPE, I-TYPE or the like: 'PER'. F1 takes"),
+        ("O O O PER LOC", "'PER', 'LOC'. So there is no F1."),
+        ("B-PER I-PER O", ""),
+        ("NOUN VERB O X", ""),
+    ],
+)
+def test_stray_labels_are_named(caplog, tags, warning):
+    metrics.warn_of_strays(Counter(tags.split()), "train")
+    assert warning in caplog.text if warning else not caplog.text
 
 
 def test_finding_no_span_scores_zero():

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError
-from brownclust.tasks.metrics import marks_spans
+from brownclust.tasks.metrics import marks_spans, split_tag
 from brownclust.tasks.neural.chain import Chain
 from brownclust.tasks.neural.characters import CnnSpeller, DenseSpeller, RnnSpeller, Speller
 from brownclust.tasks.neural.embedding import Columns, Embedding, numbered, survey
@@ -62,7 +62,8 @@ def _speller(words: dict[str, int], settings: TaggerSettings) -> Speller:
 
 
 def _may_follow(before: str, tag: str) -> bool:
-    return not tag.startswith("I-") or before in (tag, "B" + tag[1:])
+    mark, kind = split_tag(tag)
+    return mark != "I" or not kind or before in (tag, "B" + tag[1:])
 
 
 def _keeps_to_bio(text: Text) -> bool:

@@ -1,12 +1,12 @@
-import sys
 from typing import Any
 
 import click
 
 from brownclust_cli import lookups, options
+from brownclust_cli.guards import guard_outputs
 from brownclust_cli.terminal import note, reporting
 
-FORMATS = ["paths", "classes", "mkcls", "srilm", "spacy", "json", "newick", "linkage"]
+FORMATS = ["paths", "classes", "mkcls", "srilm", "spacy", "json", "newick", "linkage", "vectors"]
 
 
 @click.command("export")
@@ -38,18 +38,13 @@ def command(
     Example:
       brownclust export out --format mkcls -c 50 -o corpus.classes
     """
-    from brownclust.formats.export import export
-    from brownclust.formats.mkcls import mkcls_files
+    from brownclust.formats.export import export, export_files
 
-    files = [] if output in (None, "-") else mkcls_files(output) if format == "mkcls" else [output]
-    for file in files:
-        options.guard_output(file, [clusters_path, *corpus])
+    output = "-" if output is None else output
+    files = list(map(str, export_files(format, output)))
+    guard_outputs(files, [clusters_path, *corpus])
     with reporting(quiet) as progress:
         clusters = options.load_clusters(clusters_path, corpus, progress=progress, **reading)
-        text = export(
-            clusters, format, output if files else None, classes=classes, prefix=prefix, words=words
-        )
-    if not files:
-        sys.stdout.write(text)
-    elif not quiet:
+        export(clusters, format, output, classes=classes, prefix=prefix, words=words)
+    if output != "-" and not quiet:
         note(f"Wrote {' and '.join(files)}")

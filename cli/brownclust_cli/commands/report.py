@@ -22,13 +22,11 @@ def command(
     Example:
       brownclust report out -o out.html
     """
-    if output == "-":
-        raise click.UsageError("-o must name a file.")
     options.guard_output(output, [clusters_path, *corpus])
     from brownclust.report.page import write_report
 
     with reporting(quiet) as progress:
         clusters = options.load_clusters(clusters_path, corpus, progress=progress, **reading)
         write_report(clusters, output, title=title, progress=progress)
-    if not quiet:
+    if output != "-" and not quiet:
         note(f"Wrote {output}; open it in a browser.")
