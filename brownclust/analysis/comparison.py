@@ -61,20 +61,22 @@ def _against_classes(clusters: Clustering, other: Clustering) -> dict[str, float
 def _against_tags(
     clusters: Clustering, batches: Iterable[tuple[list[str], list[str]]], name: str
 ) -> dict[str, float]:
-    """Each token counts once. Words with no class make one more class."""
+    """Each token counts once. Words with no class and no guess make one more class."""
     features, numbers = PathFeatures(replace(clusters, suffixes=None), window=0), dict[str, int]()
     ours, theirs = [np.empty(0, np.int32)], []
+    coverage = features.coverage([])
     for words, tags in batches:
+        coverage += features.coverage(words)
         ours.append(features.rows(words))
         theirs += [numbers.setdefault(tag, len(numbers)) for tag in tags]
     rows = np.concatenate(ours)
-    if not (known := int(np.count_nonzero(rows != features.unknown_row))):
+    if not coverage.percent:
         raise BrownclustError(
             f"{name}: none of its words is in {clusters.source}; check that words come first"
         )
     if list(numbers) == ["_"]:
         raise BrownclustError(f"{name}: every tag is _; choose another --column")
-    return {"tokens": rows.size, "coverage": 100 * known / rows.size} | _scores(rows, np.array(theirs))
+    return {"tokens": rows.size, "coverage": coverage.percent} | _scores(rows, np.array(theirs))
 
 
 def _holds_tags(path: PathName, encoding: str, errors: str) -> bool:

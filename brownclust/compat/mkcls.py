@@ -18,7 +18,7 @@ def mkcls(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Clustering:
-    """Do what `mkcls -cCLASSES -mMIN_COUNT -pTEXT -VOUTPUT opt` does, by annealing mutual information alone."""
+    """Do what `mkcls -cCLASSES -mMIN_COUNT -pTEXT -VOUTPUT opt` does, by annealing with no spelling."""
     check_outputs(mkcls_files(output), [text])
     clusters, words = cluster_verbatim(text, classes, min_count, None, False, threads, progress, seed=seed)
     write_mkcls(clusters, output, [word for word in words if word not in clusters.index])

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from sklearn.metrics import v_measure_score
@@ -28,10 +29,17 @@ def test_classes_are_scored_on_shared_words(scores, tmp_path):
     assert scores(tmp_path / "out")["adjusted_rand"] == scores(tmp_path / "out/paths")["many_to_one"] == 1
 
 
-def test_unknown_words_make_one_more_class(scores, tmp_path):
-    figures = scores(write(tmp_path / "gold", TREEBANK), "--column", "xpos")
+def test_unknown_words_make_one_more_class(tmp_path):
+    figures = compare(
+        replace(samples.clusters(), spelled=False), write(tmp_path / "gold", TREEBANK), column="xpos"
+    )
     assert (figures["tokens"], figures["classes"], figures["many_to_one"]) == (6, 4, pytest.approx(5 / 6))
     assert figures["coverage"] == pytest.approx(400 / 6)
+
+
+def test_numbered_rows_are_tagged_text(scores, tmp_path):
+    figures = scores(write(tmp_path / "gold", "1\tthe\tD\n2\tdog\tN\n\n1\ta\tD\n2\tcat\tN\n"))
+    assert (figures["tokens"], figures["coverage"], figures["many_to_one"]) == (4, 100, 1)
 
 
 def test_tags_can_be_forced(scores, tmp_path):

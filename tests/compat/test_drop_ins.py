@@ -1,5 +1,6 @@
 import math
 import random
+import re
 import shutil
 from collections import Counter
 from itertools import chain, pairwise
@@ -43,13 +44,28 @@ def test_wcluster_takes_unique_prefixes_of_its_flags(cli, refused):
 
 
 @pytest.mark.parametrize("arguments", [["wcluster", "--text={}", "--output_dir=d"], ["mkcls", "-p{}", "-Vd"]])
-@pytest.mark.parametrize("format", ["zip", "tar", "gztar"])
-def test_an_archive_is_refused(refused, arguments, format):
-    archive = shutil.make_archive("texts", format, base_dir="in.txt")
-    line = refused(*(argument.format(archive) for argument in arguments))
-    assert "texts." in line
-    assert "--encoding" not in line
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.parquet", b"PAR1\x15\x04\x15\0 a b c PAR1"),
+        ("a.jsonl", b'{"text": "a b c"}\n{"text": "d e f"}\n'),
+        ("a.pdf", b"%PDF-1.7\n%\xe2\xe3\n1 0 obj\n"),
+        ("a.zip", b"PK\x03\x04\x14\0\0\0 a b c"),
+    ],
+)
+def test_what_cannot_be_read_is_refused(refused, arguments, name, content):
+    Path(name).write_bytes(content)
+    line = refused(*(argument.format(name) for argument in arguments))
+    assert name in line
+    assert not re.search("--(encoding|layout)", line)  # The drop-ins have no such options.
     assert not Path("d").exists()
+
+
+def test_an_archive_gives_the_classes_of_its_text():
+    archive = shutil.make_archive("texts", "zip", base_dir="in.txt")
+    brownclust.wcluster(archive, "zipped", classes=8)
+    brownclust.wcluster("in.txt", "plain", classes=8)
+    assert rows_of("zipped/paths") == rows_of("plain/paths")
 
 
 def test_the_drop_ins_take_any_text_as_it_is():

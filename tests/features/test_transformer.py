@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -17,7 +19,10 @@ def test_a_pipeline_carries_over_to_unseen_words(tmp_path):
 
 
 def test_counts_are_named():
-    transformer, path = PathTransformer(samples.clusters(), [20]), samples.clusters().path("dog")
+    transformer, path = (
+        PathTransformer(replace(samples.clusters(), spelled=False), [20]),
+        samples.clusters().path("dog"),
+    )
     first, second = transformer.fit_transform(iter(["dog cat eel", ""])).toarray()
     counts = dict(zip(transformer.get_feature_names_out(), first, strict=True))
     assert (counts[f"p20[0]={path}"], counts["p20[0]=UNK"], first.sum(), second.sum()) == (2, 1, 3, 0)
