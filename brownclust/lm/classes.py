@@ -1,12 +1,11 @@
 """The classes of a model's class components: clustered from its text, or cut from given clusters.
 
-Each result is (V,) uint32: every word id's class symbol, where BOUNDARY and POOL stand for themselves.
+Each set of classes is (V,) uint32 *labels*: every word id's class symbol, where BOUNDARY and POOL stand for
+themselves. Several sets are listed from the coarsest to the finest.
 """
 
 import logging
-import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -18,120 +17,158 @@ from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.errors import BrownclustError
-from brownclust.lm.text import Text
+from brownclust.lm.jobs import side_by_side
+from brownclust.lm.plan import Plan
+from brownclust.lm.training_text import TrainingText
 from brownclust.runtime.progress import Progress, silent
 
 SIZES = (50, 100, 140, 200, 300, 450, 700, 1000)
 LARGE_TEXT_SIZES = (100, 300, 1000)
 LARGE_TEXT = 15_000_000
-"""Past this many tokens a class model adds less, and costs gigabytes."""
-_MIN_COUNT = 2
-_MOST_CLUSTERED = 60_000
+"""Past this many tokens a class model adds less, and costs much more."""
+_CUT_SIZES = (12, 25, *SIZES)
+_CLEARLY_COARSER = 0.8
+"""A cut of given clusters is worth having if it has under this share of their classes."""
+_LEAST_CLUSTERED_COUNT = 2
+_MOST_CLUSTERED_WORDS = 60_000
+_MOST_CLUSTERED_TOKENS = 100_000_000
+_NOTABLE_MISSING_PERCENT = 10
 
 
-def _default_sizes(text: Text) -> Sequence[int]:
-    return LARGE_TEXT_SIZES if text.ids.size > LARGE_TEXT else SIZES
+def class_count(labels: np.ndarray) -> int:
+    return int(labels.max()) + 1 - FIRST_WORD
 
 
-def _symbols(labels: np.ndarray) -> np.ndarray:
-    """From each word's label. Words labelled −1 make up one last class, and unused labels make none."""
-    dense = np.unique(labels.astype(np.uint32), return_inverse=True)[1]
+def _as_labels(classes: np.ndarray) -> np.ndarray:
+    """From each word's class. Words of class −1 make up one last class, and unused classes make none."""
+    dense = np.unique(classes.astype(np.uint32), return_inverse=True)[1]
     return np.concatenate([np.arange(FIRST_WORD), FIRST_WORD + dense]).astype(np.uint32)
 
 
-def _views(text: Text, chosen: np.ndarray, count: int, mixed: bool) -> list[BigramCounts]:
+def _bigrams(text: TrainingText, chosen: np.ndarray, gaps: Sequence[int], plan: Plan) -> list[BigramCounts]:
+    sample, memory = text.sample(_MOST_CLUSTERED_TOKENS), plan.half_memory // len(gaps)
+    return side_by_side(
+        lambda gap, *_: sample.bigrams(chosen, gap, memory),
+        gaps,
+        plan.threads,
+        plan.progress,
+        "counting bigrams",
+    )
+
+
+def _views(text: TrainingText, chosen: np.ndarray, count: int, plan: Plan) -> list[BigramCounts]:
     """Counts over the chosen words, for `count` clusterings from the finest to the coarsest.
 
     A mixture gains from classes that differ, so they take turns: bigram counts damped to their square roots,
     which heeds the variety of a word's neighbours; plain ones; and those with neighbours two away added.
     """
-    plain = text.bigrams().select(chosen)
-    if not mixed:
+    plain, *distant = _bigrams(text, chosen, [1, 2] if count > 2 else [1], plan)
+    if plan.kind != "mix":
         return [plain] * count
     views = [replace(plain, counts=np.ceil(np.sqrt(plain.counts)).astype(np.int64)), plain]
-    if count > len(views):
-        far = text.bigrams(gap=2).select(chosen)
+    for far in distant:
         pairs, counts = merge_runs(Run(plain.pairs, plain.counts), Run(far.pairs, far.counts))
         views.append(replace(plain, pairs=pairs, counts=counts))
     return [views[number % len(views)] for number in range(count)]
 
 
-def _cluster_all(
-    jobs: list[tuple[BigramCounts, int]], effort: int, seed: int, threads: int, progress: Progress
-) -> list[np.ndarray]:
-    """For each (counts, classes), the labels of the counts' words. The jobs run side by side."""
-    stopped = threading.Event()
-
-    def check(*_: object) -> None:
-        if stopped.is_set():
-            raise CancelledError
-
-    def labels(counts: BigramCounts, classes: int) -> np.ndarray:
-        check()
-        if classes < 2:
-            return np.zeros(len(counts.words), np.int32)
-        share = max(1, threads // len(jobs))
-        clusters = cluster(counts, classes, effort=effort, seed=seed, threads=share, progress=check)
-        return clusters.labels[[clusters.index[word] for word in counts.words]]
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            futures = [pool.submit(labels, *job) for job in jobs]
-            while waiting := wait(futures, timeout=0.1).not_done:
-                progress("clustering", len(futures) - len(waiting), len(futures))
-                for future in set(futures) - waiting:
-                    future.result()
-            return [future.result() for future in futures]
-        finally:
-            stopped.set()
+def _default_sizes(text: TrainingText, seen: int, frequent: int, plan: Plan) -> list[int]:
+    """They shrink in proportion if the finest would have under two frequent words a class."""
+    sizes = LARGE_TEXT_SIZES if text.tokens > LARGE_TEXT else SIZES
+    scale = min(1, frequent / 2 / sizes[-1])
+    return [min(seen, max(2, round(size * scale))) for size in (sizes if plan.kind == "mix" else sizes[-1:])]
 
 
-def clustered_classes(
-    text: Text, sizes: Sequence[int], mixed: bool, effort: int, seed: int, threads: int, progress: Progress
-) -> list[np.ndarray]:
-    """Classes of each size, or of sizes to suit the text. The rarest words share one of the classes."""
-    counts = text.counts[FIRST_WORD:]
+def clustered_classes(text: TrainingText, plan: Plan) -> list[np.ndarray]:
+    """Classes of each of the plan's sizes, or of sizes to suit the text. The rarest words share one class."""
+    counts = text.counts[FIRST_WORD : text.symbols]
     seen = int(np.count_nonzero(counts))
-    frequent = min(int(np.count_nonzero(counts >= _MIN_COUNT)), _MOST_CLUSTERED)
-    if not sizes:
-        scale = min(1, frequent / 2 / SIZES[-1])
-        sizes = [min(seen, max(2, round(size * scale))) for size in _default_sizes(text)][
-            0 if mixed else -1 :
-        ]
-    sizes = sorted(set(sizes), reverse=True)
+    frequent = min(int(np.count_nonzero(counts >= _LEAST_CLUSTERED_COUNT)), _MOST_CLUSTERED_WORDS)
+    sizes = sorted(set(plan.sizes or _default_sizes(text, seen, frequent, plan)), reverse=True)
     if sizes[0] > seen:
         raise BrownclustError(
             f"{seen:,} words to cluster, fewer than {sizes[0]:,} classes; lower -c or give more text"
         )
     chosen = np.argsort(-counts, kind="stable")[: max(frequent, sizes[0])]
-    clustered = [size - (chosen.size < counts.size) for size in sizes]
-    jobs = list(zip(_views(text, chosen, len(sizes), mixed), clustered, strict=True))
-    labels = np.full((len(jobs), counts.size), -1)
-    labels[:, chosen] = _cluster_all(jobs, effort, seed, threads, progress)
-    return [_symbols(row) for row in labels[::-1]]
+    rare_classes = int(chosen.size < counts.size)
+
+    def labels(job: tuple[BigramCounts, int], threads: int, progress: Progress) -> np.ndarray:
+        bigrams, size = job[0], job[1] - rare_classes
+        classes = np.full(counts.size, -1)
+        classes[chosen] = 0
+        if size > 1:
+            found = cluster(
+                bigrams, size, effort=plan.effort, seed=plan.seed, threads=threads, progress=progress
+            )
+            classes[chosen] = found.labels_of(bigrams.words, text.normalisation)
+        return _as_labels(classes)
+
+    jobs = list(zip(_views(text, chosen, len(sizes), plan), sizes, strict=True))
+    return side_by_side(labels, jobs, plan.threads, plan.progress, "clustering")[::-1]
 
 
-def given_classes(text: Text, clusters: Clustering, sizes: Sequence[int], mixed: bool) -> list[np.ndarray]:
-    """The clusters cut at each size; by default whole, and for a mixture at smaller sizes too."""
-    missing = clusters.labels_of(text.words, text.normalisation) < 0
-    if missing.all():
+def _note_missing(text: TrainingText, clusters: Clustering, missing: np.ndarray) -> None:
+    counts = text.counts[FIRST_WORD : text.symbols]
+    if not counts[~missing].any():
         raise BrownclustError(f"{clusters.source} has no word of the corpus; check both files and their case")
     if missing.any():
-        counts = text.counts[FIRST_WORD:]
-        share = 100 * counts[missing].sum() / counts.sum()
+        percent = 100 * counts[missing].sum() / counts.sum()
         logging.getLogger("brownclust").log(
-            logging.WARNING if share > 10 else logging.INFO,
+            logging.WARNING if percent > _NOTABLE_MISSING_PERCENT else logging.INFO,
             "%s lacks %s of the corpus's words (%.1f%% of its tokens); they share one more class.",
-            *(clusters.source, f"{missing.sum():,}", share),
+            clusters.source,
+            f"{missing.sum():,}",
+            percent,
         )
-    if not sizes:
-        smaller = [size for size in (12, 25, *SIZES) if size < 0.8 * clusters.classes and mixed]
-        if text.ids.size > LARGE_TEXT:
-            smaller = smaller[-3::-3][:2]
-        sizes = [*smaller[1 - len(SIZES) :], clusters.classes]
+
+
+def _cut_sizes(text: TrainingText, classes: int) -> list[int]:
+    """For a mixture: the clusters whole, and cut to give about as many class models as by default."""
+    coarser = [size for size in _CUT_SIZES if size < _CLEARLY_COARSER * classes]
+    if text.tokens > LARGE_TEXT:
+        near, far = classes / 3, classes / 10  # As LARGE_TEXT_SIZES are spaced
+        limits = [limit for limit in (far, near) if limit >= _CUT_SIZES[0]]
+        coarser = [max(size for size in coarser if size <= limit) for limit in limits]
+    most_cuts = len(SIZES) - 1
+    return [*coarser[-most_cuts:], classes]
+
+
+def _cut(text: TrainingText, clusters: Clustering, size: int) -> np.ndarray:
+    return _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation))
+
+
+def given_classes(text: TrainingText, clusters: Clustering, plan: Plan) -> list[np.ndarray]:
+    """The clusters cut at the plan's sizes; by default whole, and for a mixture at smaller sizes too."""
+    missing = clusters.labels_of(text.words, text.normalisation) < 0
+    _note_missing(text, clusters, missing)
+    sizes = plan.sizes or (_cut_sizes(text, clusters.classes) if plan.kind == "mix" else [clusters.classes])
     if clusters.tree is None and min(sizes) < clusters.classes:
-        clusters = with_counts(clusters, text.bigrams().over(clusters.words), silent)
-    cuts = [_symbols(clusters.cut(size).labels_of(text.words, text.normalisation)) for size in sorted(sizes)]
+        [bigrams] = _bigrams(text, np.flatnonzero(~missing), [1], plan)
+        clusters = with_counts(clusters, bigrams.over(clusters.words), silent)
+    cuts = [_cut(text, clusters, size) for size in sorted(sizes)]
     return list(
-        {int(labels.max()): labels for labels in cuts}.values()
-    )  # Cuts may differ only in unused words.
+        {class_count(labels): labels for labels in cuts}.values()
+    )  # Some differ only in unused words.
+
+
+def stand_in_classes(
+    text: TrainingText, clusters: Clustering, given: Sequence[np.ndarray], plan: Plan
+) -> list[np.ndarray]:
+    """Classes like the `given` cuts of `clusters`, with the same words and sizes, made from `text` alone."""
+    known = clusters.labels_of(text.words, text.normalisation) >= 0
+    chosen = np.flatnonzero(known & (text.counts[FIRST_WORD : text.symbols] > 0))
+    sizes = [np.unique(labels[FIRST_WORD + chosen]).size for labels in given]
+    if sizes[-1] < 2:
+        return list(given)
+    [bigrams] = _bigrams(text, chosen, [1], plan)
+    fresh = cluster(
+        bigrams, sizes[-1], effort=plan.effort, seed=plan.seed, threads=plan.threads, progress=plan.progress
+    )
+    return [_cut(text, fresh, min(max(size, 2), fresh.classes)) for size in sizes]
+
+
+def overlaps(text: TrainingText, labels: np.ndarray, other_labels: np.ndarray) -> np.ndarray:
+    """How many of the text's tokens each symbol of one set of classes shares with each of another."""
+    shared = np.zeros((labels.max() + 1, other_labels.max() + 1))
+    np.add.at(shared, (labels, other_labels), np.maximum(text.counts[: text.symbols], 1))
+    return shared

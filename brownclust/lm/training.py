@@ -3,133 +3,35 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Corpus, Reading
-from brownclust.corpus.sources import Source
-from brownclust.corpus.tokens import Tokeniser
-from brownclust.errors import BrownclustError, at_least
-from brownclust.files.text import PathName
+from brownclust.clustering.vocabulary import read_vocabulary
+from brownclust.corpus.reading import BOUNDARY, POOL, Corpus, Reading
+from brownclust.corpus.sources import Source, describe
+from brownclust.corpus.tokens import Tokeniser, token_blocks
+from brownclust.errors import BrownclustError
 from brownclust.formats.loading import load_clusters
-from brownclust.lm.classes import clustered_classes, given_classes
-from brownclust.lm.estimate.kneser_ney import estimate
-from brownclust.lm.mixing.component import Component, class_component
-from brownclust.lm.mixing.evidence import Evidence, factor_columns
-from brownclust.lm.mixing.fitting import fit_factors, fit_weights
-from brownclust.lm.mixing.mixture import Mixture, cues_of
+from brownclust.lm.classes import clustered_classes, given_classes, overlaps, stand_in_classes
+from brownclust.lm.components import Labels, estimated, offered
+from brownclust.lm.estimate.shelf import Shelf
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.fitting import fit_mixture, informative, neutral_mixture, translated_factors
+from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.model import Model
-from brownclust.lm.text import Text, hold_out, pool_unknown, read_whole, text_sources
-from brownclust.runtime.machine import check_room
-from brownclust.runtime.progress import Progress
+from brownclust.lm.plan import Plan
+from brownclust.lm.sizing import Budget, Offer, within, worthwhile
+from brownclust.lm.storage import stored_size
+from brownclust.lm.text import text_sources, without_blank_lines
+from brownclust.lm.training_text import TrainingText, shelve
+from brownclust.lm.vocabulary import VocabularyLimits, limited
 
-KINDS = ("word", "class", "mix")
-MAX_ORDER = 10
-MAX_CLASS_MODELS = 32
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.1, 250_000
+_MUCH_MORE_TEXT = 3
+"""Clusters of this many times the training text owe little to it, even if it was part of theirs."""
 _log = logging.getLogger("brownclust")
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The arguments of `LanguageModel.train`."""
-
-    order: int
-    kind: str
-    clusters: Clustering | PathName | None
-    sizes: Sequence[int]
-    fixed_weights: bool
-    effort: int
-    seed: int
-    threads: int
-    progress: Progress
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.order <= MAX_ORDER:
-            raise BrownclustError(f"--order is {self.order}; give 1 to {MAX_ORDER}")
-        if self.kind not in KINDS:
-            raise BrownclustError(f"--kind is {self.kind}; give word, class or mix")
-        if self.kind == "word" and (self.sizes or self.clusters is not None):
-            raise BrownclustError("a word model has no classes; drop -c and --clusters, or change --kind")
-        if len(self.sizes) > (most := MAX_CLASS_MODELS if self.kind == "mix" else 1):
-            raise BrownclustError(
-                f"-c gives {len(self.sizes)} sizes; --kind {self.kind} takes at most {most}"
-            )
-        for size in self.sizes:
-            at_least("-c", size, 2)
-
-
-def _classes(text: Text, plan: Plan) -> list[np.ndarray]:
-    mixed = plan.kind == "mix"
-    if isinstance(plan.clusters, Clustering):
-        return given_classes(text, plan.clusters, plan.sizes, mixed)
-    return clustered_classes(text, plan.sizes, mixed, plan.effort, plan.seed, plan.threads, plan.progress)
-
-
-def _component(text: Text, labels: np.ndarray | None, plan: Plan) -> Component:
-    ids, symbols, stage = text.ids, text.symbols, "counting word n-grams"
-    if labels is not None:
-        ids, symbols = labels[ids], int(labels.max()) + 1
-        stage = f"counting n-grams of {symbols - FIRST_WORD} classes"
-    table = estimate(
-        ids, symbols, plan.order, plan.threads, lambda done: plan.progress(stage, done, ids.size)
-    )
-    return Component(table) if labels is None else class_component(table, labels, np.maximum(text.counts, 1))
-
-
-def _weights(
-    evidence: list[Evidence], coarsest: np.ndarray, symbols: int, plan: Plan
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Unknown words are context but no evidence: what they get says nothing of a component's worth."""
-    known = np.flatnonzero(coarsest != POOL)[1:]
-    cues = cues_of(coarsest, symbols, evidence)[known]
-    for number, part in enumerate(evidence):
-        evidence[number] = Evidence(*(array.take(known, 1) for array in part))
-    weights = fit_weights(evidence)
-    if plan.fixed_weights:
-        return weights, None
-    factors = fit_factors(evidence, cues, weights, factor_columns(plan.order, symbols), plan.progress)
-    factors.setflags(write=False)
-    return weights, factors
-
-
-def _fitted(text: Text, held: np.ndarray, plan: Plan, keep: bool) -> tuple[Mixture, list[np.ndarray]]:
-    """The mixture for `text` that suits the ids `held`, with its components if `keep`; and its classes."""
-    ids = np.insert(np.where(text.counts[held] > 0, held, np.uint32(POOL)), 0, BOUNDARY)
-    classes, components, evidence = _classes(text, plan), [], []
-    for labels in (None, *classes):
-        component = _component(text, labels, plan)
-        if labels is None:  # A class model has about three quarters as many n-grams.
-            size = component.table.nbytes
-            check_room(
-                size + size * len(classes) * 3 // 4,
-                "this mixture",
-                "give fewer sizes with -c, or --kind word",
-            )
-        evidence.append(component.evidence(ids))
-        components += [component] if keep else []
-        del component
-    return Mixture(components, *_weights(evidence, classes[0][ids], int(classes[0].max()) + 1, plan)), classes
-
-
-def _mixture(text: Text, valid: np.ndarray | None, plan: Plan) -> Mixture:
-    if valid is not None:
-        sample = hold_out(valid, MOST_HELD_OUT)[1] if valid.size > 1.2 * MOST_HELD_OUT else valid
-        return _fitted(text, sample, plan, keep=True)[0]
-    if plan.clusters is not None:
-        _log.warning(
-            "If these clusters were made from this corpus they will be overrated; pass --valid TEXT."
-        )
-    rest, held = hold_out(text.ids, min(int(HELD_OUT_SHARE * text.ids.size), MOST_HELD_OUT))
-    mixture, classes = _fitted(replace(text, ids=rest), held, plan, keep=False)
-    del rest
-    if held.size:
-        _log.info("Fitted the weights on %s held-out tokens; now training on all the text.", f"{held.size:,}")
-    else:
-        _log.info("The corpus is too small to hold any out, so the weights are equal.")
-    return mixture._replace(components=[_component(text, labels, plan) for labels in (None, *classes)])
 
 
 def _valid_sources(valid: Corpus, training: list[Source], reading: Reading) -> list[Source]:
@@ -143,6 +45,129 @@ def _valid_sources(valid: Corpus, training: list[Source], reading: Reading) -> l
     return sources
 
 
+def _read(sources: list[Source], reading: Reading, known: Sequence[str], plan: Plan) -> TrainingText:
+    """The `known` words take the first ids."""
+    tokeniser = Tokeniser(reading.normalisation, known)
+    blocks = without_blank_lines(token_blocks(sources, reading, tokeniser, plan.threads, plan.progress))
+    pages, stretches = shelve(blocks, Shelf(plan.allowance), describe(sources))
+    return TrainingText(pages, stretches, tokeniser.words(), reading.normalisation)
+
+
+def _vocabulary_limits(plan: Plan, reading: Reading) -> VocabularyLimits:
+    listed = None
+    if plan.vocab is not None:
+        listed = list(map(reading.normalisation.word, read_vocabulary(plan.vocab, reading.decoding)))
+    return VocabularyLimits(plan.least_count, plan.max_vocab, listed)
+
+
+def _held_ids(held: TrainingText, seen: TrainingText) -> np.ndarray:
+    """After a start mark, with POOL for each word that the `seen` text's vocabulary or tokens lack."""
+    ids = held.ids()
+    ids[ids >= seen.symbols] = POOL
+    ids[seen.counts[ids] == 0] = POOL
+    return np.insert(ids, 0, BOUNDARY)
+
+
+def _classes(text: TrainingText, plan: Plan) -> list[np.ndarray]:
+    if isinstance(plan.clusters, Clustering):
+        return given_classes(text, plan.clusters, plan)
+    return clustered_classes(text, plan)
+
+
+def _model(text: TrainingText, mixture: Mixture) -> Model:
+    return Model(text.words, text.normalisation, mixture)
+
+
+def _with_components(model: Model, components: list[Component]) -> Model:
+    assert isinstance(model.mixture, Mixture)
+    return replace(model, mixture=model.mixture._replace(components=components))
+
+
+def _filled(model: Model, offers: Sequence[Offer], size: int) -> Model:
+    """The model, with as much of these components as its file has room for."""
+    budget = Budget(size, lambda components: stored_size(_with_components(model, components)))
+    return _with_components(model, within(offers, budget))
+
+
+def _single(text: TrainingText, plan: Plan) -> Model:
+    """A word model or a class model."""
+    classes: Sequence[Labels] = _classes(text, plan) if plan.kind == "class" else [None]
+    model = _model(text, Mixture([], np.ones(1)))
+    if plan.size is None:
+        return _with_components(model, estimated(text, classes, plan))
+    return _filled(model, offered(text, classes, plan.size, plan), plan.size)
+
+
+def _fair_classes(
+    classes: list[np.ndarray], rest: TrainingText, held: np.ndarray, plan: Plan
+) -> list[np.ndarray]:
+    """The classes with which to fit the weights on ids that were held out of the training text.
+
+    Given clusters may have been made from that text, and would then be overrated. So where they predict it
+    better than the like of them made from the rest, those stand in for them.
+    """
+    clusters = plan.clusters
+    if not isinstance(clusters, Clustering) or clusters.counts.sum() > _MUCH_MORE_TEXT * rest.tokens:
+        return classes
+    stand_ins = stand_in_classes(rest, clusters, classes, plan)
+    bigram_models = estimated(rest, [classes[-1], stand_ins[-1]], replace(plan, order=2, prune=()))
+    given, fresh = (np.log(model.probabilities(held)[informative(held)]).sum() for model in bigram_models)
+    return stand_ins if given > fresh else classes
+
+
+def _fitted(
+    text: TrainingText, classes: Sequence[Labels], held: np.ndarray, plan: Plan
+) -> tuple[Model, dict[int, Offer]]:
+    """The mixture for `text` that suits the ids `held`; and under --size, the components that it has kept."""
+    offers: dict[int, Offer] = {}
+    if plan.size is None:
+        components = estimated(text, classes, plan)
+    else:
+        budget = Budget(
+            plan.size, lambda parts: stored_size(_model(text, neutral_mixture(parts, plan.fixed_weights)))
+        )
+        offers = worthwhile(offered(text, classes, plan.size, plan), budget, held, plan.progress)
+        components = within(list(offers.values()), budget)
+    return _model(text, fit_mixture(components, held, plan.fixed_weights, plan.progress)), offers
+
+
+def _mixture_for(text: TrainingText, valid: TrainingText, plan: Plan) -> Model:
+    """Fitted on separate text."""
+    held = _held_ids(valid.sample(MOST_HELD_OUT), text)
+    model, offers = _fitted(text, [None, *_classes(text, plan)], held, plan)
+    return model if plan.size is None else _filled(model, list(offers.values()), plan.size)
+
+
+def _mixture(text: TrainingText, plan: Plan) -> Model:
+    """Fitted on a part of the text that is first held out, and then trained on with the rest."""
+    rest, held_text = text.hold_out(min(int(HELD_OUT_SHARE * text.tokens), MOST_HELD_OUT))
+    held = _held_ids(held_text, rest)
+    classes = _classes(rest if plan.clusters is None else text, plan)
+    fair_classes = _fair_classes(classes, rest, held, plan)
+    model, offers = _fitted(rest, [None, *fair_classes], held, plan)
+    model = _with_components(model, [])
+    if held_text.tokens:
+        _log.info(
+            "Fitted the weights on %s held-out tokens; now training on all the text.", f"{held.size - 1:,}"
+        )
+    else:
+        _log.info("The corpus is too small to hold any out, so the weights are equal.")
+
+    kept = list(offers or range(1 + len(classes)))
+    assert isinstance(model.mixture, Mixture)
+    if fair_classes is not classes and model.mixture.factors is not None:
+        coarsest = kept[1] - 1
+        shared = overlaps(text, classes[coarsest], fair_classes[coarsest])
+        factors = translated_factors(model.mixture.factors, shared)
+        model = replace(model, mixture=model.mixture._replace(factors=factors))
+    final = [[None, *classes][number] for number in kept]
+    if plan.size is None:
+        return _with_components(model, estimated(text, final, plan))
+    weights = [offers.pop(number).weight for number in kept]
+    pairs = zip(offered(text, final, plan.size, plan), weights, strict=True)
+    return _filled(model, [offer._replace(weight=weight) for offer, weight in pairs], plan.size)
+
+
 def train(corpus: Corpus, valid: Corpus | None, plan: Plan, reading: Reading) -> Model:
     sources = text_sources(corpus, reading)
     valid_sources = None if valid is None else _valid_sources(valid, sources, reading)
@@ -150,19 +175,12 @@ def train(corpus: Corpus, valid: Corpus | None, plan: Plan, reading: Reading) ->
         clusters = load_clusters(plan.clusters, reading.decoding)
         plan = replace(plan, clusters=clusters)
         reading = reading.under(replace(clusters.normalisation, verbatim=False))
-    tokeniser = Tokeniser(reading.normalisation)
-    ids = read_whole(sources, reading, tokeniser, plan.threads, plan.progress)
-    text, valid_ids = Text(ids, tokeniser.words(), reading.normalisation), None
-    if valid_sources is not None and plan.kind == "mix":
-        valid_ids = pool_unknown(
-            read_whole(valid_sources, reading, tokeniser, plan.threads, plan.progress), text.symbols
-        )
-    elif valid_sources is not None:
-        _log.info("Only a mixture has weights to fit, so --valid is not used.")
-    del tokeniser
-    if plan.kind == "mix":
-        mixture = _mixture(text, valid_ids, plan)
-    else:
-        labels = _classes(text, plan)[0] if plan.kind == "class" else None
-        mixture = Mixture([_component(text, labels, plan)], np.ones(1))
-    return Model(text.words, text.normalisation, mixture)
+    limits = _vocabulary_limits(plan, reading)
+    text = limited(_read(sources, reading, (), plan), limits, Shelf(plan.allowance))
+    if plan.kind != "mix":
+        if valid_sources is not None:
+            _log.info("Only a mixture has weights to fit, so --valid is not used.")
+        return _single(text, plan)
+    if valid_sources is None:
+        return _mixture(text, plan)
+    return _mixture_for(text, _read(valid_sources, reading, text.words, plan), plan)

@@ -5,15 +5,19 @@ import numpy as np
 import pytest
 
 from brownclust import LanguageModel
-from brownclust.lm.estimate import ngrams
+from brownclust.lm.estimate import windows
 from brownclust.lm.estimate.kneser_ney import FALLBACK_DISCOUNTS, discounts, estimate
+from brownclust.lm.estimate.ngrams import Symbols, Workshop
+from brownclust.lm.estimate.shelf import Allowance
 from brownclust.lm.store.table import interpolate
+from brownclust.runtime.progress import silent
 
 
 class Oracle:
-    """Interpolated modified Kneser-Ney, straight from its definition."""
+    """Interpolated modified Kneser-Ney, straight from its definition, and pruned as lmplz prunes it."""
 
-    def __init__(self, sentences, symbols, order):
+    def __init__(self, sentences, symbols, thresholds):
+        order = 1 + len(thresholds)
         self.symbols, self.order = symbols, order
         seen = Counter(
             tuple(row[start : start + length])
@@ -21,6 +25,11 @@ class Oracle:
             for length in range(1, order + 1)
             for start in range(len(row) - length + 1)
         )
+        self.pruned = {
+            gram
+            for gram, count in seen.items()
+            if count <= [0, *thresholds][len(gram) - 1] or any(w != "<s>" and w >= symbols for w in gram)
+        }
         preceded = Counter(gram[1:] for gram in seen)
         self.following, totals = defaultdict(dict), defaultdict(Counter)
         for gram, count in seen.items():
@@ -43,9 +52,9 @@ class Oracle:
         lower = self.probability(context[1:], word) if context else 1 / self.symbols
         if not (counts := self.following.get(context)):
             return lower
-        discount, count = self.discounts[len(context) + 1], counts.get(word, 0)
-        taken = sum(discount[min(other, 3)] for other in counts.values())
-        return (count - discount[min(count, 3)] + taken * lower) / sum(counts.values())
+        discount, total = self.discounts[len(context) + 1], sum(counts.values())
+        kept = {w: n - discount[min(n, 3)] for w, n in counts.items() if (*context, w) not in self.pruned}
+        return (kept.get(word, 0) + (total - sum(kept.values())) * lower) / total
 
     def scores(self, sentence):
         row = ["<s>", *sentence, 0]
@@ -59,11 +68,12 @@ def stream(sentences):
     return np.array([symbol for sentence in sentences for symbol in (*sentence, 0)], np.uint32)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_texts_match_the_definition(seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(ngrams, "_BRANCH_WINDOWS", chance.choice([1, 50, 1 << 17]))
-    order, symbols, longest = 1 + seed % 10, chance.choice([3, 6, 40, 300]), chance.choice([1, 4, 15])
+    monkeypatch.setattr(windows, "_BRANCH_WINDOWS", chance.choice([1, 50, 1 << 17]))
+    monkeypatch.setattr(windows, "_PIECE_WINDOWS", chance.choice([1, 1 << 12]))
+    order, symbols, longest = 1 + seed % 10, chance.choice([3, 6, 40, 300, 70_000]), chance.choice([1, 4, 15])
 
     def draw(count, least):
         lengths = [chance.randint(1, longest) for _ in range(count)]
@@ -72,9 +82,13 @@ def test_random_texts_match_the_definition(seed, monkeypatch):
         ]
 
     train = draw(chance.choice([1, 10, 300]), 2)
-    test = [*train[:20], *draw(40, 1), []]
-    table = estimate(stream(train), symbols, order, threads=1 + seed % 3)
-    oracle = Oracle(train, symbols, order)
+    modelled = chance.choice([symbols, max(3, symbols // 2)])
+    test = [[word if word < modelled else 1 for word in row] for row in (*train[:20], *draw(40, 1), [])]
+    thresholds = sorted(chance.choice([0, 0, 1, 3]) * (seed >= 20) for _ in range(order - 1))
+    ids = stream(train)
+    text = Symbols(np.array_split(ids, chance.choice([1, 30])), np.bincount(ids, minlength=symbols), modelled)
+    workshop = Workshop(Allowance(chance.choice([0, 5000, 1 << 30])), 1 + seed % 3, silent)
+    table, oracle = estimate(text, thresholds, workshop), Oracle(train, modelled, thresholds)
     found = interpolate(table, stream([[], *test]))[1:]
     assert found == pytest.approx([score for row in test for score in oracle.scores(row)], rel=1e-5)
 

@@ -6,12 +6,12 @@ import pytest
 import brownclust
 from brownclust import BrownclustError, LanguageModel
 from brownclust.classes.storage import paths_text
-from brownclust.lm import classes, text
-from brownclust.lm.estimate import kneser_ney
-from brownclust.lm.mixing.evidence import Evidence
+from brownclust.corpus.reading import Normalisation
+from brownclust.lm import classes, training_text
+from brownclust.lm.estimate import ngrams
+from brownclust.lm.estimate.shelf import Allowance, Shelf
 from brownclust.lm.mixing.fitting import fit_weights
-from brownclust.lm.text import hold_out
-from brownclust.runtime import machine
+from brownclust.lm.training_text import TrainingText, shelve
 
 
 def sizes(model):
@@ -65,11 +65,13 @@ def test_the_same_seed_gives_the_same_bytes_on_any_threads(texts, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_holding_out_keeps_every_word_once(seed):
+def test_holding_out_keeps_every_word_once(seed, monkeypatch):
+    monkeypatch.setattr(training_text, "_PAGE", [700, 1 << 20][seed % 2])
     chance = random.Random(seed)
     lengths = [chance.randint(1, [3, 40, 9000][seed % 3]) for _ in range(chance.choice([1, 5, 200]))]
     ids = np.insert(np.arange(2, 2 + sum(lengths), dtype=np.uint32), np.cumsum(lengths), 0)
-    rest, held = hold_out(ids, ids.size // 10)
+    text = TrainingText(*shelve(np.array_split(ids, 3), Shelf(Allowance(9000)), ""), [], Normalisation())
+    rest, held = (part.ids() for part in text.hold_out(ids.size // 10))
     assert np.array_equal(np.sort(np.concatenate([rest[rest > 0], held[held > 0]])), ids[ids > 0])
     for part in (rest, held):
         assert not ((part == 0) & (np.roll(part, 1) == 0)).any()
@@ -81,8 +83,7 @@ def test_em_finds_the_weights_that_made_the_text():
     chance = np.random.default_rng(0)
     distributions = chance.dirichlet(np.full(50, 0.3), 3)
     words = chance.choice(50, 50_000, p=[0.6, 0.3, 0.1] @ distributions)
-    evidence = [Evidence(row[None, words], None, None) for row in distributions]
-    assert fit_weights(evidence) == pytest.approx([0.6, 0.3, 0.1], abs=0.02)
+    assert fit_weights(distributions[:, words]) == pytest.approx([0.6, 0.3, 0.1], abs=0.02)
 
 
 @pytest.fixture(scope="module")
@@ -118,9 +119,15 @@ def test_words_that_the_clusters_lack_stay_in_the_vocabulary(tmp_path, caplog):
         LanguageModel.train([["A", "B"]], kind="class", clusters=tmp_path / "classes")
 
 
-def test_clusters_without_valid_text_draw_a_warning(clusters, texts, caplog):
-    LanguageModel.train(texts / "train.txt", clusters=clusters)
-    assert "pass --valid" in caplog.text
+def test_clusters_of_the_training_text_are_not_overrated(sentences, caplog):
+    """Many classes of a short text learn it by heart, so its own held-out part is no test of them."""
+    train, valid, test = sentences(400, 0), sentences(40, 1), sentences(1000, 2)
+    own = brownclust.cluster(train, 100)
+    fair = LanguageModel.train(train, valid, clusters=own).perplexity(test).perplexity_without_oov
+    model = LanguageModel.train(train, clusters=own)
+    assert model.perplexity(test).perplexity_without_oov < 1.02 * fair
+    assert sum(probability for _, probability in model.next("d0 n0", None)) == pytest.approx(1, abs=1e-5)
+    assert "WARNING" not in caplog.text
 
 
 def test_valid_text_of_unknown_words_does_no_harm(sentences):
@@ -132,10 +139,8 @@ def test_valid_text_of_unknown_words_does_no_harm(sentences):
 @pytest.mark.parametrize(
     ("module", "name", "value", "message"),
     [
-        (machine, "memory_size", lambda: 1000, "an order-5 model needs over .* lower --order"),
-        (machine, "memory_size", lambda: 700_000, "this mixture needs over .* --kind word"),
-        (kneser_ney, "MAX_NGRAMS", 1000, "over 1,000 distinct n-grams"),
-        (text, "MAX_TOKENS", 1000, "over 1,000 tokens"),
+        (ngrams, "MAX_NGRAMS", 1000, "over 1,000 distinct n-grams"),
+        (training_text, "MAX_TOKENS", 1000, "over 1,000 tokens"),
     ],
 )
 def test_impossible_sizes_are_refused(texts, monkeypatch, module, name, value, message):

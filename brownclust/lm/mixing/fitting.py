@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brownclust.lm.mixing.evidence import STATES, Evidence, factor
-from brownclust.lm.mixing.mixture import weighted_sums
+from brownclust.corpus.reading import POOL
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.evidence import STATES, Evidence, factor, factor_columns
+from brownclust.lm.mixing.mixture import Mixture, cues_of, weighted_sums
 from brownclust.runtime.jit import lean
 from brownclust.runtime.progress import Progress
 
@@ -17,14 +19,17 @@ _PRIOR = 10.0
 _FIRST_RATE = 0.7
 
 
-def fit_weights(evidence: Sequence[Evidence]) -> np.ndarray:
-    """One weight for each component. Each is credited with one more token, so that none is zero."""
-    probabilities = np.array([part.terms.sum(0) for part in evidence])
-    weights = np.full(len(evidence), 1 / len(evidence))
+def informative(ids: np.ndarray) -> np.ndarray:
+    """The places of held-out ids by which to judge. The first id and unknown words are only context."""
+    return 1 + np.flatnonzero(ids[1:] != POOL)
+
+
+def fit_weights(probabilities: np.ndarray) -> np.ndarray:
+    """A weight for each row of (models, T). Each is credited with one more token, so that none is zero."""
+    weights = np.full(len(probabilities), 1 / len(probabilities))
     for _ in range(_MOST_WEIGHT_ROUNDS):
-        credits = 1 + weights * np.einsum(
-            "ct,t", probabilities, 1 / np.einsum("c,ct", weights, probabilities)
-        )
+        mixed = np.einsum("c,ct", weights, probabilities)  # Unlike `@`, the same sum on any threads
+        credits = 1 + weights * np.einsum("ct,t", probabilities, 1 / mixed)
         before, weights = weights, credits / credits.sum()
         if np.abs(weights - before).max() < _SETTLED:
             break
@@ -59,15 +64,21 @@ def _steps(
 
 
 def _log_posterior(factors: np.ndarray, sums: np.ndarray) -> float:
+    numerators, denominators = sums
     prior = np.log(factors) - factors
-    return np.log(sums[0] / sums[1]).sum() + _PRIOR * (prior.sum() - prior[2:, :, :STATES].sum())
+    repeated = prior[2:, :, :STATES]  # The shared factors count once.
+    return np.log(numerators / denominators).sum() + _PRIOR * (prior.sum() - repeated.sum())
 
 
-def fit_factors(
-    evidence: Sequence[Evidence], cues: np.ndarray, weights: np.ndarray, columns: int, progress: Progress
+def _fit_factors(
+    evidence: Sequence[Evidence],
+    cues: np.ndarray,
+    weights: np.ndarray,
+    factors: np.ndarray,
+    progress: Progress,
 ) -> np.ndarray:
     """All factors move at once, and so may overshoot. Such a round is undone, and later ones go slower."""
-    factors, rate = np.ones((len(evidence), len(evidence[0].terms), columns)), _FIRST_RATE
+    rate = _FIRST_RATE
     sums = weighted_sums(evidence, cues, weights, factors)
     for done in range(_FACTOR_ROUNDS):
         progress("fitting weights", done, _FACTOR_ROUNDS)
@@ -78,3 +89,50 @@ def fit_factors(
         else:
             rate /= 2
     return factors
+
+
+def as_stored(factors: np.ndarray) -> np.ndarray:
+    """Rounded so that each takes two bytes in the file, and read-only as they will be when read from it."""
+    limits = np.finfo(np.float16)
+    rounded = factors.clip(limits.smallest_normal, limits.max).astype(np.float16).astype(np.float64)
+    rounded.setflags(write=False)
+    return rounded
+
+
+def neutral_mixture(components: list[Component], fixed_weights: bool) -> Mixture:
+    """Equal weights that no context changes, in arrays of the size that fitted ones will have."""
+    weights = np.full(len(components), 1 / len(components))
+    if fixed_weights or len(components) == 1:
+        return Mixture(components, weights)
+    order, coarsest = components[0].table.order, components[1].table.symbols
+    return Mixture(components, weights, np.ones((len(components), order, factor_columns(order, coarsest))))
+
+
+def fit_mixture(
+    components: list[Component], held: np.ndarray, fixed_weights: bool, progress: Progress
+) -> Mixture:
+    """The mixture that best predicts `held`: a start mark, and then ids that the components never saw."""
+    neutral, places = neutral_mixture(components, fixed_weights), informative(held)
+    if neutral.factors is None:
+        probabilities = np.array([component.probabilities(held)[places] for component in components])
+        return Mixture(components, fit_weights(probabilities))
+    evidence, coarsest = [component.evidence(held) for component in components], components[1]
+    cues = cues_of(coarsest.symbols_of(held), coarsest.table.symbols, evidence)[places]
+    for number, part in enumerate(evidence):  # In place, so that there is one copy at a time
+        evidence[number] = Evidence(*(array.take(places, 1) for array in part))
+    weights = fit_weights(np.array([part.terms.sum(0) for part in evidence]))
+    factors = _fit_factors(evidence, cues, weights, neutral.factors, progress)
+    return Mixture(components, weights, as_stored(factors))
+
+
+def translated_factors(factors: np.ndarray, overlaps: np.ndarray) -> np.ndarray:
+    """Factors for cues from other classes. `overlaps[new, old]` counts the tokens that two symbols share.
+
+    A new symbol's factor is the geometric mean of its tokens' old ones.
+    """
+    old_symbols = overlaps.shape[1]
+    first_class_cue = factors.shape[2] - 2 * old_symbols
+    others, last, before = np.split(factors, [first_class_cue, first_class_cue + old_symbols], axis=2)
+    portions = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1)
+    cued = [np.exp(np.einsum("cro,no->crn", np.log(part), portions)) for part in (last, before)]
+    return as_stored(np.concatenate([others, *cued], axis=2))

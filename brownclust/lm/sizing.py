@@ -1,0 +1,147 @@
+"""Spends a number of bytes on the n-grams, and the components, that are worth most."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from brownclust.errors import BrownclustError
+from brownclust.lm.estimate.pruning import Candidates
+from brownclust.lm.mixing.component import Component
+from brownclust.lm.mixing.fitting import fit_weights, informative
+from brownclust.lm.store.table import Table
+from brownclust.runtime.progress import Progress
+
+PRECISION = 2
+"""Bits kept of each value. A third costs more n-grams than it is worth."""
+_BITS_BESIDES_SYMBOL = 10
+"""About what an n-gram takes on top of its last symbol."""
+_GUESSED_NGRAM_BYTES = 3.3
+_LEAST_NGRAM_BYTES = 0.5
+_UNSPENT = 0.005
+"""The share of the size that may be left over."""
+_MOST_TRIES = 10
+
+
+class Offer(NamedTuple):
+    """A component that may be had at any size."""
+
+    candidates: Candidates
+    complete: Callable[[Table], Component]
+    weight: float = 1.0
+    """Its weight in the mixture, by which its n-grams' worths are scaled."""
+
+    @property
+    def scale(self) -> float:
+        """From an n-gram's worth to the component, to its worth to the mixture for each bit."""
+        return self.weight / ((self.candidates.symbols - 1).bit_length() + _BITS_BESIDES_SYMBOL)
+
+    def component(self, price: float) -> Component:
+        """With the n-grams whose bits are each worth this much."""
+        return self.complete(self.candidates.table(price / self.scale, PRECISION))
+
+
+class Budget(NamedTuple):
+    size: int
+    size_of: Callable[[list[Component]], int]
+    """The bytes of the file that these components would make."""
+
+
+class _Try(NamedTuple):
+    ngrams: float
+    size: int
+
+
+def _price_for(ngrams: float, offers: Sequence[Offer]) -> float:
+    """The price at which about this many n-grams are bought; zero for all of them."""
+    samples = [offer.candidates.sample * offer.scale for offer in offers]
+    stands_for = [offer.candidates.ngrams / max(offer.candidates.sample.size, 1) for offer in offers]
+    prices = np.concatenate(samples)
+    dearest_first = np.argsort(-prices, kind="stable")
+    bought = np.repeat(stands_for, [sample.size for sample in samples])[dearest_first].cumsum()
+    return float(np.append(prices[dearest_first], 0)[np.searchsorted(bought, ngrams)])
+
+
+def _affordable(offers: Sequence[Offer], budget: Budget) -> list[Component] | None:
+    """The largest components that fit, found by the method of false position. None if none do."""
+    best = [offer.component(np.inf) for offer in offers]
+    under = bare = _Try(0, budget.size_of(best))
+    if bare.size > budget.size:
+        return None
+    over, ngram_bytes = None, _GUESSED_NGRAM_BYTES
+    for _ in range(_MOST_TRIES):
+        ngrams = under.ngrams + ((1 - _UNSPENT / 2) * budget.size - under.size) / ngram_bytes
+        if under.size >= (1 - _UNSPENT) * budget.size:
+            break
+        price = _price_for(ngrams, offers)
+        components = [offer.component(price) for offer in offers]
+        tried = _Try(ngrams, budget.size_of(components))
+        if tried.size > budget.size:
+            over = tried
+        elif price == 0:
+            return components
+        else:
+            best, under = components, tried
+        other = over or bare
+        ngram_bytes = max((other.size - under.size) / (other.ngrams - under.ngrams), _LEAST_NGRAM_BYTES)
+    return best
+
+
+def within(offers: Sequence[Offer], budget: Budget) -> list[Component]:
+    """All the components, pruned to fit."""
+    if components := _affordable(offers, budget):
+        return components
+    least = budget.size_of([offer.component(np.inf) for offer in offers])
+    raise BrownclustError(
+        f"--size is {budget.size:,} bytes, and the vocabulary alone takes {least:,}; "
+        "raise it, or give --max-vocab or --min-count"
+    )
+
+
+def _loss(probabilities: np.ndarray, weights: np.ndarray) -> float:
+    return -np.log(np.einsum("c,ct", weights / weights.sum(), probabilities)).sum()
+
+
+def _least_earning(components: Sequence[Component], probabilities: np.ndarray, weights: np.ndarray) -> int:
+    """The class model that the mixture would miss least, for its bytes."""
+    loss, numbers = _loss(probabilities, weights), np.arange(len(components))
+    earnings = [
+        (_loss(probabilities, weights * (numbers != number)) - loss) / components[number].table.nbytes
+        for number in numbers[1:]
+    ]
+    return 1 + int(np.argmin(earnings))
+
+
+def worthwhile(
+    offers: Sequence[Offer], budget: Budget, held: np.ndarray, progress: Progress
+) -> dict[int, Offer]:
+    """By number, the offers that earn their bytes, with their weights. The first, of words, always stays.
+
+    Class models are dropped one at a time, as long as the n-grams that their bytes buy for the others predict
+    the `held` ids better.
+    """
+    first_weights = [0.5] + [0.5 / (len(offers) - 1)] * (len(offers) - 1)
+    trial = {number: offer._replace(weight=first_weights[number]) for number, offer in enumerate(offers)}
+    best, least_loss, places = {0: offers[0]}, np.inf, informative(held)
+    while trial:
+        progress("choosing components", len(offers) - len(trial), len(offers))
+        components = _affordable(list(trial.values()), budget)
+        if components is None:
+            trial.popitem()
+            continue
+        probabilities = np.array([component.probabilities(held)[places] for component in components])
+        weights = fit_weights(probabilities)
+        loss = _loss(probabilities, weights)
+        if loss >= least_loss:
+            break
+        best, least_loss = trial, loss
+        if len(trial) == 1:
+            break
+        numbers = list(trial)
+        dropped = numbers[_least_earning(components, probabilities, weights)]
+        trial = {
+            number: offers[number]._replace(weight=weight)
+            for number, weight in zip(numbers, weights.tolist(), strict=True)
+            if number != dropped
+        }
+    return best
