@@ -107,12 +107,9 @@ def _class_model(
 
 def _respelled(names: list[str]) -> list[str]:
     """Unescaped and composed, as the words of a text are, unless that would make two of them one."""
-    words, taken = list(names), set(names)
-    for place, name in enumerate(names):
-        if (word := unicodedata.normalize("NFC", unescape(name))) not in taken:
-            words[place] = word
-            taken.add(word)
-    return words
+    words = [unicodedata.normalize("NFC", unescape(name)) for name in names]
+    uses = Counter(words)
+    return [word if uses[word] == 1 else name for name, word in zip(names, words, strict=True)]
 
 
 def import_arpa(

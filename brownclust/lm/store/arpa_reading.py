@@ -83,7 +83,8 @@ def _whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
             if size > MAX_LINE_BYTES:
                 raise BrownclustError(f"{name}: a line of over {MAX_LINE_BYTES:,} bytes; get a whole copy")
             yield text[:end]
-    yield b"".join([*pieces, b"\n"])
+    if text := b"".join(pieces):
+        yield text.removesuffix(b"\n") + b"\n"
 
 
 def _chunks(texts: Iterator[bytes]) -> Iterator[_Chunk]:

@@ -75,23 +75,22 @@ def _plain(value: float, is_logarithm: bool) -> float:
 @kernel
 def spread(data: np.ndarray, unigrams: np.ndarray, history: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """(symbols,) float64: each symbol's probability after `history`, with row n's part times `scales[n]`."""
-    found, room = make_room(min(load(data, ORDER_AT), scales.size), history.size)
+    last, backs_off = history.size, load(data, BACKS_OFF_AT) != 0
+    found, room = make_room(min(load(data, ORDER_AT), scales.size), last)
     match(data, unigrams, history, found, room)
-    backs_off, levels = load(data, BACKS_OFF_AT) != 0, []
-    reach = 1.0  # The product of the backoffs of the contexts longer than the one at hand
-    for row in range(len(found.nodes) - 1 if history.size else 0):
-        if (node := np.int64(found.nodes[row, history.size - 1])) != ABSENT:
-            level = _extensions(data, row, node, node + 1)
-            reach *= _plain(level.backoffs[0], backs_off)
-            levels.append((row + 1, level))
-    total = np.empty(unigrams.size)
+    reaches = np.ones(len(found.nodes))  # For each row: the product of the longer contexts' backoffs
+    for row in range(reaches.size - 1, 0, -1):
+        reaches[row - 1] = reaches[row] * _plain(found.backoffs[row, last], backs_off)
+    total, scale = np.empty(unigrams.size), scales[0] * reaches[0]
     for symbol in range(total.size):
-        total[symbol] = scales[0] * reach * _plain(unigrams[symbol], backs_off)
-    for row, level in levels:
-        reach /= _plain(level.backoffs[0], backs_off)
-        for at in range(level.words.size):
-            part = scales[row] * reach * _plain(level.shares[at], backs_off)
-            total[level.words[at]] = part if backs_off else total[level.words[at]] + part
+        total[symbol] = scale * _plain(unigrams[symbol], backs_off)
+    for row in range(1, reaches.size):
+        if found.fanouts[row, last]:
+            node, scale = np.int64(found.nodes[row - 1, last - 1]), scales[row] * reaches[row]
+            _, _, words, shares = _extensions(data, row - 1, node, node + 1)
+            for at in range(words.size):
+                shorter = 0.0 if backs_off else total[words[at]]
+                total[words[at]] = shorter + scale * _plain(shares[at], backs_off)
     return total
 
 
