@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 model = click.argument("model_path", metavar="MODEL")
 text = click.argument("text", nargs=-1, required=True)
+cache = click.option("--cache", is_flag=True, help="Adapt to the document so far: each record, or each file.")
 
 
 def load(path: str) -> "LanguageModel":

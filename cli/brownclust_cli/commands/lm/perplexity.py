@@ -10,6 +10,7 @@ from brownclust_cli.terminal import print_figures, reporting
 @click.command("perplexity")
 @lm.model
 @lm.text
+@lm.cache
 @options.normalising
 @options.decoding
 @options.threads

@@ -30,6 +30,7 @@ def _score_lines(scores: Iterator["SentenceScore"], as_json: bool, terminal: boo
 @lm.model
 @lm.text
 @click.option("--words", is_flag=True, help="A row for each word: it, its score, and 1 if it is unknown.")
+@lm.cache
 @options.output_file
 @options.normalising
 @options.decoding
@@ -44,9 +45,10 @@ def command(
     quiet: bool,
     **settings: Any,
 ) -> None:
-    """Each line's log10 probability, tokens and unknown words.
+    """Each line's or record's log10 probability, tokens and unknown words.
 
-    Every line gets one row, or with --json one JSON object. A blank line is an empty sentence.
+    Every line of plain text, and every record of JSON Lines, CSV or Parquet, gets one row, or with --json one
+    JSON object. A blank line is an empty sentence.
 
     \b
     Example:
