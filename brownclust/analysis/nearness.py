@@ -20,16 +20,21 @@ def _add_earlier(
             row[words[at]] += np.uint32(1)
 
 
-def add_near_counts(blocks: Iterable[np.ndarray], window: int, skip: int, near: np.ndarray) -> None:
+def add_near_counts(
+    blocks: Iterable[np.ndarray], starts: np.ndarray, window: int, skip: int, near: np.ndarray
+) -> None:
     """Add to `near[a, b]` the times that b is more than `skip` and at most `window` places before a.
 
-    `blocks` are the consecutive parts of one text, as uint16 rows of `near`, or LEFT_OUT.
+    `blocks` are the consecutive parts of a corpus, as uint16 rows of `near`, or LEFT_OUT. `starts` are the
+    places where its documents start, from 0. Words in different documents are never near.
     """
-    text = np.full(window, LEFT_OUT, np.uint16)
+    text, done = np.full(window, LEFT_OUT, np.uint16), 0
     for block in blocks:
-        text = np.concatenate([text[-window:], block])
+        text, offset = np.concatenate([text[-window:], block]), done - window
         kept = text != LEFT_OUT
         kept_before = np.cumsum(kept, dtype=np.int32) - kept
         places = window + np.flatnonzero(kept[window:])
-        spans = kept_before[np.stack([places - window, places - skip])]
+        own_start = starts[np.searchsorted(starts, places + offset, "right") - 1] - offset
+        spans = kept_before[np.maximum(np.stack([places - window, places - skip]), own_start)]
         _add_earlier(text[places], text[kept], np.argsort(text[places], kind="stable"), spans, near)
+        done += block.size

@@ -1,24 +1,17 @@
 """Semantic classes: groups of words that occur near each other more than chance allows."""
 
-import tempfile
 from collections.abc import Iterator
 from typing import IO, NamedTuple, Unpack
 
 import numpy as np
 
 from brownclust.analysis.nearness import LEFT_OUT, add_near_counts
-from brownclust.corpus.reading import (
-    BOUNDARY,
-    FIRST_WORD,
-    Corpus,
-    Reading,
-    TextOptions,
-)
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Corpus, Reading, TextOptions
 from brownclust.corpus.sources import Source, describe, list_sources
-from brownclust.corpus.tokens import Tokeniser, token_blocks
+from brownclust.corpus.tokens import Tokeniser, document_blocks
 from brownclust.errors import BrownclustError, at_least, no_words
 from brownclust.files.archive import is_archive
-from brownclust.files.atomic import cannot_write
+from brownclust.files.scratch import ScratchFile
 from brownclust.runtime.keywords import keywords
 from brownclust.runtime.machine import memory_size
 from brownclust.runtime.progress import Progress, silent
@@ -43,30 +36,34 @@ class _Text(NamedTuple):
     """A corpus as token ids in a temporary file, since it is read twice and may come from a pipe."""
 
     file: IO[bytes]
-    lengths: list[int]
-    """Tokens in each source."""
+    bounds: np.ndarray
+    """How many tokens come before each document, and last how many there are."""
     words: list[str]
 
-    def blocks(self, tokens: int, size: int = _BLOCK) -> Iterator[np.ndarray]:
-        """The next `tokens` ids, as places in `words`."""
-        for start in range(0, tokens, size):
-            yield np.frombuffer(self.file.read(4 * min(size, tokens - start)), np.uint32)
+    @property
+    def tokens(self) -> int:
+        return int(self.bounds[-1])
+
+    def blocks(self, size: int) -> Iterator[np.ndarray]:
+        """The ids, as places in `words`."""
+        self.file.seek(0)
+        while data := self.file.read(4 * size):
+            yield np.frombuffer(data, np.uint32)
 
 
 def _spool(
     file: IO[bytes], sources: list[Source], reading: Reading, threads: int | None, progress: Progress
 ) -> _Text:
-    tokeniser, lengths = Tokeniser(reading.normalisation), []
     for source in sources:
         if isinstance(source, str) and is_archive(source):
             raise BrownclustError(f"{source} holds no running text; give the text that it was made from")
-        lengths.append(0)
-        for ids in token_blocks(source, reading, tokeniser, threads, progress):
-            try:
-                lengths[-1] += file.write((ids[ids != BOUNDARY] - np.uint32(FIRST_WORD)).data) // 4
-            except OSError as error:
-                raise cannot_write(f"the temporary folder {tempfile.gettempdir()} (TMPDIR)", error) from None
-    return _Text(file, lengths, tokeniser.words())
+    tokeniser, bounds, tokens = Tokeniser(reading.normalisation), [np.zeros(1, np.int64)], 0
+    for ids, ends, _ in document_blocks(sources, reading, tokeniser, threads, progress):
+        places = np.flatnonzero(ids != BOUNDARY)
+        file.write((ids.take(places) - np.uint32(FIRST_WORD)).data)
+        bounds.append(tokens + np.searchsorted(places, ends))
+        tokens += places.size
+    return _Text(file, np.concatenate(bounds), tokeniser.words())
 
 
 def _vocabulary(text: _Text, min_count: int, max_vocab: int) -> tuple[np.ndarray, np.ndarray]:
@@ -74,10 +71,9 @@ def _vocabulary(text: _Text, min_count: int, max_vocab: int) -> tuple[np.ndarray
 
     That passes over a name that fills one book.
     """
-    tokens, size = sum(text.lengths), len(text.words)
+    tokens, size = text.tokens, len(text.words)
     counts, spread = np.zeros(size, np.int64), np.zeros(size)
-    text.file.seek(0)
-    for ids in text.blocks(tokens, min(tokens // _STRETCHES + 1, _BLOCK)):
+    for ids in text.blocks(min(tokens // _STRETCHES + 1, _BLOCK)):
         found = np.bincount(ids, minlength=size)
         counts += found
         spread += np.sqrt(found)
@@ -90,13 +86,13 @@ def _count_near(
     text: _Text, chosen: np.ndarray, counts: np.ndarray, window: int, skip: int, seed: int, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Near counts, and the count of each word that they rest on: very frequent words are sampled."""
-    tokens, random = sum(text.lengths), np.random.default_rng(seed)
+    tokens, random = text.tokens, np.random.default_rng(seed)
     rows, shares = np.full(len(text.words), LEFT_OUT, np.uint16), np.zeros(len(text.words), np.float32)
     rows[chosen], shares[chosen] = np.arange(chosen.size), max(_LEAST_SAMPLE, _SAMPLE_SHARE * tokens) / counts
     near, sampled = np.zeros((chosen.size, chosen.size), np.uint32), np.zeros(chosen.size, np.int64)
 
-    def samples(length: int) -> Iterator[np.ndarray]:
-        for ids in text.blocks(length, _BLOCK * 500 // max(window, 500)):
+    def samples() -> Iterator[np.ndarray]:
+        for ids in text.blocks(_BLOCK * 500 // max(window, 500)):
             places = np.flatnonzero(random.random(ids.size, np.float32) < shares.take(ids))
             block = np.full(ids.size, LEFT_OUT, np.uint16)
             block[places] = rows.take(ids.take(places))
@@ -104,16 +100,16 @@ def _count_near(
             yield block
             progress("counting near words", text.file.tell() // 4, tokens)
 
-    text.file.seek(0)
-    for length in text.lengths:
-        add_near_counts(samples(length), window, skip, near)
+    add_near_counts(samples(), text.bounds, window, skip, near)
     return near, sampled
 
 
-def _chance(lengths: list[int], window: int, skip: int) -> float:
-    """The share of ordered pairs of tokens that are near each other."""
-    gaps = np.arange(skip + 1, window + 1)
-    return 2 * sum(int(np.maximum(length - gaps, 0).sum()) for length in lengths) / sum(lengths) ** 2
+def _chance(lengths: np.ndarray, window: int, skip: int) -> float:
+    """The share of ordered pairs of tokens that are near each other, in documents of these lengths."""
+    widest = np.clip(lengths - 1, skip, window)
+    # A document has length − gap pairs at each gap from skip + 1 to the widest.
+    pairs = (widest - skip) * (2 * lengths - widest - skip - 1) // 2
+    return 2 * int(pairs.sum()) / int(lengths.sum()) ** 2
 
 
 def _stickiness(near: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -169,20 +165,20 @@ def topics(
 ) -> list[Topic]:
     """The `top` groups, ranked by how much each word tells of the rest: bits × (words − 1).
 
-    Words are near if they are in one file, at most `window` apart and more than `skip`. `min_bits` is by
-    default 1, or half of the stickiest pair's bits if that is less.
+    Words are near if they are in one file or record, at most `window` apart and more than `skip`.
+    `min_bits` is by default 1, or half of the stickiest pair's bits if that is less.
     """
     _check(window, skip, max_vocab, min_bits)
     at_least("--top", top, 1)
     at_least("--min-count", min_count, 1)
     reading = Reading.of(options)
     sources = list_sources(corpus, reading)
-    with tempfile.TemporaryFile() as file:
+    with ScratchFile() as file:
         text = _spool(file, sources, reading, threads, progress)
         if not text.words:
             raise no_words(describe(sources))
         chosen, counts = _vocabulary(text, min_count, max_vocab)
-        if chosen.size < 2 or not (chance := _chance(text.lengths, window, skip)):
+        if chosen.size < 2 or not (chance := _chance(np.diff(text.bounds), window, skip)):
             return []
         near, counts = _count_near(text, chosen, counts, window, skip, seed, progress)
     found = []

@@ -3,6 +3,7 @@
 import csv
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ def _usual_delimiter(sample: list[str], delimiters: str) -> str:
 
 def _quoted_rows(lines: Iterable[str], delimiter: str, name: str, first: int) -> Iterator[Row]:
     ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=False)
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
     number = first
     try:
         for cells in reader:
@@ -87,17 +88,27 @@ def _uses_quoting(sample: list[str]) -> bool:
     return True
 
 
-def _tab_rows(lines: Iterator[str], name: str, first: int) -> Iterator[Row]:
-    """Some TSV files are quoted as CSV is, and some not at all. The first quotes tell which."""
-    for number, line in enumerate(lines, first):
-        if '"' not in line:
-            yield number, line.split("\t")
-            continue
-        sample = [line, *islice(lines, _SAMPLE_LINES - 1)]
-        if _uses_quoting(sample):
-            yield from _quoted_rows(chain(sample, lines), "\t", name, number)
-        else:
-            yield from enumerate((line.split("\t") for line in chain(sample, lines)), number)
+class _Rows:
+    """A file's rows. Some TSV files are quoted as CSV is, and some not: the first quotes tell which."""
+
+    def __init__(self, lines: Iterator[str], delimiter: str, name: str, first: int) -> None:
+        self._lines, self._delimiter, self._name, self._first = lines, delimiter, name, first
+        self.quoted = True
+
+    def __iter__(self) -> Iterator[Row]:
+        if self._delimiter != "\t":
+            yield from _quoted_rows(self._lines, self._delimiter, self._name, self._first)
+            return
+        for number, line in enumerate(self._lines, self._first):
+            if '"' not in line:
+                yield number, line.split("\t")
+                continue
+            sample = [line, *islice(self._lines, _SAMPLE_LINES - 1)]
+            self.quoted, rest = _uses_quoting(sample), chain(sample, self._lines)
+            if self.quoted:
+                yield from _quoted_rows(rest, "\t", self._name, number)
+            else:
+                yield from enumerate((line.split("\t") for line in rest), number)
 
 
 def _is_header(rows: list[list[str]], column: int) -> bool:
@@ -139,11 +150,8 @@ def delimited_records(texts: Iterable[str], name: str, reading: Reading, tabs: b
     header = None if by_number else find_header(sample, wanted, delimiters)
     start = header.line if header else next(at for at, line in enumerate(sample) if line.strip())
     delimiter = header.delimiter if header else _usual_delimiter(sample, delimiters)
-    lines = chain(sample[start:], lines)
-    if delimiter == "\t":
-        rows = _tab_rows(lines, name, start + 1)
-    else:
-        rows = _quoted_rows(lines, delimiter, name, start + 1)
+    reader = _Rows(chain(sample[start:], lines), delimiter, name, start + 1)
+    rows = iter(reader)
     first_rows = list(islice(rows, _SAMPLE_LINES))
     names = first_rows[0][1]
     if (column := find_column(names, wanted)) is None:
@@ -152,4 +160,5 @@ def delimited_records(texts: Iterable[str], name: str, reading: Reading, tabs: b
     if by_number and has_header:
         logging.getLogger("brownclust").info("%s: took line %d for a header.", name, start + 1)
     empty = Records(name, CSV, [], [], [], names if has_header else None, delimiter)
-    yield from batched(empty, _checked(chain(first_rows[has_header:], rows), len(names), column, name))
+    for batch in batched(empty, _checked(chain(first_rows[has_header:], rows), len(names), column, name)):
+        yield replace(batch, quoted=reader.quoted)

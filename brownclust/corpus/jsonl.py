@@ -1,6 +1,7 @@
 """JSON Lines: one object on each line."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
@@ -15,6 +16,8 @@ from brownclust.files.text import line_batches
 
 def _field_reader(path: str) -> Callable[[list[bytes]], list[Any]]:
     """Takes one field from each line, and builds no object for the others."""
+    if re.search(r'["\\\0-\x1f]', path):
+        raise BrownclustError(f"--json-field is {path!r}; give a name without quotes or backslashes")
     keys = path.split(".")
     kind: Any = str | list[str | int] | None
     for key in reversed(keys):
@@ -47,10 +50,7 @@ def _not_lines(place: str) -> BrownclustError:
 
 def json_records(texts: Iterable[str], name: str, reading: Reading) -> Iterator[Records]:
     path = reading.json_field or TEXT_FIELD
-    try:
-        read_field = _field_reader(path)
-    except ValueError:  # msgspec takes no quote or backslash in a name.
-        read_field = _field_reader("")
+    read_field = _field_reader(path)
     first = 1
     for batch in line_batches(texts, name):
         numbers: Sequence[int] = range(first, first + len(batch))
@@ -63,7 +63,7 @@ def json_records(texts: Iterable[str], name: str, reading: Reading) -> Iterator[
             values = read_field(lines)
             if set(map(type, values)) != {str}:
                 values = [text_of(value, reading.normalisation) for value in values]
-        except (msgspec.MsgspecError, RecursionError):
+        except (msgspec.MsgspecError, RecursionError, TypeError):
             places = (f"{name}, line {number}" for number in numbers)
             values = [_careful_text(line, path, reading, at) for line, at in zip(lines, places, strict=True)]
         if lines:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from itertools import groupby
 from posixpath import splitext
 
@@ -99,6 +100,14 @@ def _is_columns(lines: list[str]) -> bool:
     return is_regular and are_labels and len(set(labels)) < len({row[0] for row in rows})
 
 
+def _is_prose(sample: str) -> bool:
+    """Whether lines with no tab are too unlike in length to be rows."""
+    widths = [len(line.split()) for line in sample.split("\n") if line.strip() and not line.startswith("#")]
+    if "\t" in sample or len(widths) < _LINES_TRIED:
+        return False
+    return max(Counter(widths).values()) < 0.8 * len(widths)
+
+
 def _plain_layout(sample: str) -> str | None:
     """The layout that the start of a file shows beyond doubt."""
     lines = sample.split("\n", _SAMPLE_LINES)
@@ -118,6 +127,8 @@ def _plain_layout(sample: str) -> str | None:
 def check_layout(sample: str, name: str, layout: str) -> None:
     """Refuse a file whose first lines plainly have another layout than its name says."""
     shown = _plain_layout(sample)
+    if shown is None and layout in (CONLLU, COLUMNS) and _is_prose(sample):
+        shown = TEXT
     if shown in (None, layout) or {shown, layout} == {CONLLU, COLUMNS}:
         return
     fix = f"pass --layout {shown}, or --layout {layout} to read it as {_DESCRIPTIONS[layout]}"

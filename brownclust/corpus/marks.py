@@ -67,4 +67,4 @@ def _edges(marks: Marks) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(opening), re.compile(closing)
 
 
-MARKS = Marks(blank="\ufeff")
+MARKS = Marks(blank="\ufeff", start="<s>", end="</s>")

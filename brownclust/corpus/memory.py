@@ -72,7 +72,8 @@ def rows_of(data: Any, text_column: str | int | None = None) -> Iterator[Any]:
 
 def names_or_source(corpus: Any, reading: Reading) -> list[Any] | InMemory:
     """What a caller's iterable is: a list of files, or the text itself."""
-    if isinstance(corpus, Mapping | bytes | bytearray) or not hasattr(corpus, "__iter__"):
+    is_iterable = hasattr(corpus, "__iter__") or hasattr(corpus, "__getitem__")
+    if isinstance(corpus, Mapping | bytes | bytearray) or not is_iterable:
         raise BrownclustError(
             f"the corpus is of type {type(corpus).__name__}; give files, lists of tokens or a column of texts"
         )
@@ -117,6 +118,8 @@ def _record_text(item: Any, number: int, reading: Reading) -> str:
 
 def _sentence_text(tokens: Any, number: int, reading: Reading) -> str:
     try:
+        if tokens is None:  # An empty cell in a column of lists
+            return ""
         if type(tokens) is not list:
             if isinstance(tokens, str | bytes | bytearray | Mapping | Set):
                 raise TypeError

@@ -33,6 +33,8 @@ class Records:
     header: list[str] | None = None
     """Of CSV."""
     delimiter: str = ","
+    quoted: bool = True
+    """False for TSV whose quotes have proved to be part of the text."""
 
     def with_texts(self, texts: list[str]) -> "Records":
         return replace(self, texts=texts)

@@ -3,7 +3,8 @@
 import logging
 import re
 from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
+from functools import cache
+from itertools import accumulate
 from posixpath import basename
 
 from brownclust.corpus.layouts import named_layout, suffix_of
@@ -32,10 +33,23 @@ _ABOUT_A_DATA_SET = re.compile(
 )
 
 
+@cache
+def _glob(pattern: str) -> re.Pattern[str]:
+    """Matches the end of a path. `*` stays inside a name, and `**` between slashes spans folders."""
+    from fsspec.utils import glob_translate
+
+    names = pattern.removeprefix("./").strip("/").split("/")
+    names = [name if name == "**" else re.sub(r"\*+", "*", name) for name in names]
+    return re.compile(glob_translate("/".join(["**", *names])))
+
+
 def _matches(path: str, patterns: Iterable[str]) -> bool:
-    """Whether a pattern matches the end of the path, or of any folder on the way."""
-    bare = (pattern.removeprefix("./").replace("**/", "*").strip("/") for pattern in patterns)
-    return any(fnmatchcase(f"/{path}/", f"*/{pattern}/*") for pattern in bare)
+    """Whether a pattern matches a file, or any folder on the way to it."""
+    return any(
+        _glob(pattern).match(start)
+        for pattern in patterns
+        for start in accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")
+    )
 
 
 def _is_asked_for(path: str, reading: Reading) -> bool:

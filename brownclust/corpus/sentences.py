@@ -26,7 +26,7 @@ _ABBREVIATIONS_AT_ENDS = frozenset(
     """.split()  # noqa: SIM905
 )
 """Theirs does so only before a capital."""
-_OPENING_WORDS = re.compile("An|And|But|He|How|However|If|In|It|She|That|The|There|They|This|We|You")
+_OPENING_WORDS = re.compile("An|And|But|He|How|However|If|In|It|She|That|The|Then|There|They|This|We|You")
 """After initials such as U.S., only these show a new sentence."""
 
 _CONTEXT = 16
@@ -46,10 +46,10 @@ _SAFE_CUT = re.compile(rf"(?s).*\w(?![A-Za-z])(?=[^{_STOPS}{_SURE_STOPS}]{{{_CON
 
 def _ends_sentence(end: re.Match[str]) -> bool:
     stop, spaces, following = end.groups()
+    if end.string[end.end() : end.end() + 1] in ("", "\n", ",", ";", ":"):
+        return False
     if spaces is None:
         return True
-    if end.string[end.end() : end.end() + 1] in ",;:\n":
-        return False
     is_bare = len(end[0]) == 1 + len(spaces)
     if not is_bare or stop in "!…":  # "Oh!" said he, and oh... well
         return not following[:1].islower()

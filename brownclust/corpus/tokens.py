@@ -62,6 +62,11 @@ class Tokeniser:
         """One more than the greatest id so far."""
         return len(self._words)
 
+    @property
+    def spellings(self) -> int:
+        """How many different tokens it remembers, which is what its memory grows with."""
+        return max(len(self._spellings), len(self._words))
+
     def words(self, first: int = FIRST_WORD) -> list[str]:
         """The words from id `first` on."""
         return self._words.spelling(first).decode("utf-8", "surrogateescape").split("\n")[:-1]

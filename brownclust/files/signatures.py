@@ -17,7 +17,7 @@ class Binary(NamedTuple):
 _UNPACK, _CONVERT = "unpack it first", "save its text as Parquet, JSON Lines or CSV"
 ZIP = Binary("a zip archive", rb"PK(\x03\x04|\x05\x06)", _UNPACK)
 TAR = Binary("a tar archive", rb".{257}ustar(\x0000|  \0)", _UNPACK)
-PARQUET = Binary("a Parquet file", rb"PAR1\x15")
+PARQUET = Binary("a Parquet file", rb"PAR1\x15", "only a corpus can be one, as in brownclust cluster")
 STORED = Binary("a stored brownclust file", rb"\x89brownclust\0", "give the text that it was made from")
 OFFICE = Binary(
     "an office document",

@@ -9,7 +9,7 @@ from brownclust.analysis.nearness import LEFT_OUT, add_near_counts
 from brownclust.analysis.topics import topics
 from tests.samples import write, write_text
 
-PLANTED = [{f"{name}{number}" for number in range(6)} for name in ("sea", "law", "<s>", "東")]
+PLANTED = [{f"{name}{number}" for number in range(6)} for name in ("sea", "law", "<b>", "東")]
 
 
 def documents(length, number, planted=PLANTED):
@@ -28,9 +28,11 @@ def test_near_counts_equal_brute_force(window, skip):
     generator = np.random.default_rng(0)
     text = generator.choice(np.array([0, 1, 2, 3, LEFT_OUT], np.uint16), 300)
     near, expected = np.zeros((2, 4, 4), np.uint32)
-    add_near_counts(np.split(text, np.sort(generator.integers(0, 300, 30))), window, skip, near)
+    starts = np.array([0, 1, 40, 40, 45, 200])
+    add_near_counts(np.split(text, np.sort(generator.integers(0, 300, 30))), starts, window, skip, near)
     for at, word in enumerate(text):
-        for other in text[max(at - window, 0) : max(at - skip, 0)]:
+        start = starts[starts <= at][-1]
+        for other in text[max(at - window, start) : max(at - skip, start)]:
             if LEFT_OUT not in (word, other):
                 expected[word, other] += 1
     assert np.array_equal(near, expected)
@@ -64,6 +66,19 @@ def test_a_window_stops_at_the_end_of_a_file(cli, tmp_path):
         write_text(tmp_path / f"{number}.txt", [words])
     found = json.loads(cli("topics", tmp_path, "--json").out)
     assert sorted(sorted(topic["words"]) for topic in found) == sorted(map(sorted, PLANTED))
+
+
+def test_a_record_is_a_document_as_a_file_is(tmp_path):
+    rows = documents(100, 200)
+    for number, words in enumerate(rows):
+        write_text(tmp_path / f"{number:03}.txt", [words])
+    assert topics({"text": " ".join(words)} for words in rows) == topics(tmp_path) != topics(rows)
+
+
+def test_chance_counts_every_near_pair():
+    lengths = [0, 1, 3, 4, 8, 9, 30]
+    pairs = sum(2 < abs(one - other) <= 7 for size in lengths for one in range(size) for other in range(size))
+    assert module._chance(np.array(lengths), 7, 2) == pairs / sum(lengths) ** 2
 
 
 def test_small_and_bad_input(cli, refused, tmp_path):

@@ -22,6 +22,10 @@ FORMS = {
     "no-break spaces": TEXT.replace(" ", "\xa0").encode(),
     "blank lines": ("\n" + TEXT.replace("\n", " \n\n\t\n")).encode(),
     "no final newline": TEXT.strip().encode(),
+    "doubled cr": TEXT.replace("\n", "\r\r\n").encode(),
+    "stray cr": TEXT.replace(" ", "\r").encode(),
+    "joined files with marks": b"".join(line.encode("utf-8-sig") for line in TEXT.splitlines(keepends=True)),
+    "sentence marks": "".join(f"<s> {line} </s>\n" for line in TEXT.splitlines()).encode(),
     "gzip without its extension": gzip.compress(TEXT.encode()),
 }
 
@@ -33,16 +37,6 @@ def result(cli, tmp_path):
         return [(tmp_path / "out" / name).read_bytes() for name in ("paths", "clusters.bin")]
 
     return cluster
-
-
-@pytest.fixture
-def file(tmp_path):
-    def make(data, name="my corpus.txt"):
-        (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return make
 
 
 @pytest.fixture
@@ -77,6 +71,11 @@ def test_standard_input(result, monkeypatch, clean, data):
     assert result("-") == clean
 
 
+def test_closed_standard_input(refused, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert "standard input is closed" in refused("count", "-", "-o", tmp_path / "counts")
+
+
 def test_folders_local_and_remote(result, file, tmp_path, clean):
     first, rest = TEXT.encode().split(b"\n", 1)
     for name, data in {"a": first, "b/c.gz": gzip.compress(rest), ".DS_Store": b"\0", "empty": b""}.items():
@@ -94,6 +93,8 @@ def test_one_long_line_under_stream(result, file):
 def test_named_encodings(result, file, clean):
     assert result(file(TEXT.encode("cp850")), "--encoding", "cp850") == clean
     assert result(file(TEXT.encode("utf-8-sig")), "--encoding", "latin_1") == clean
+    assert result(file(TEXT.encode("utf-32")), "--encoding", "utf-32") == clean
+    assert result(file(("\ufeff" + TEXT).encode("utf-32-le")), "--encoding", "utf-32-le") == clean
     assert "caf\ufffd".encode() in result(file(TEXT.encode("cp1252")), "--encoding-errors", "replace")[0]
 
 
@@ -140,3 +141,4 @@ def test_bad_input(refused, file, tmp_path, name, data, options, message):
 
 def test_messages_leave_out_a_urls_secrets():
     assert display_name("https://me:secret@example.org/a.txt?token=secret") == "https://example.org/a.txt"
+    assert display_name("zip://a::s3://me:secret@bucket/c.zip") == "zip://a::s3://bucket/c.zip"

@@ -26,7 +26,8 @@ from brownclust_cli.terminal import reporting
 def command(corpus: tuple[str, ...], output: str | None, as_json: bool, quiet: bool, **settings: Any) -> None:
     """List semantic classes: groups of words that occur near each other.
 
-    The text must be in its own order, not shuffled by sentence.
+    The text must be in its own order, not shuffled by sentence. Words are near only inside one file, or
+    one record of JSON Lines, CSV or Parquet.
 
     \b
     Example:
