@@ -27,9 +27,11 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def _size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+def byte_size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
     if text is None:
         return None
+    if option.name == "size" and text.isdecimal():  # A file's size may be exact; --memory 500 is a slip.
+        return int(text)
     if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])I?B?", text.upper())):
         raise click.BadParameter("give a size such as 500M or 8G.")
     return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2])))
@@ -89,14 +91,15 @@ normalising = together(
     click.option("--subwords", metavar="FILE", help="Split by this SentencePiece model or tokenizer.json."),
     click.option("--whole-tokens", is_flag=True, help="Keep the spaces in a token of a list or a column."),
 )
+memory = click.option(
+    "--memory",
+    metavar="SIZE",
+    callback=byte_size,
+    help="Spill counts to the temporary folder past this, such as 8G.  [default: half of memory]",
+)
 counting = together(
     threads,
-    click.option(
-        "--memory",
-        metavar="SIZE",
-        callback=_size,
-        help="Spill counts to the temporary folder past this, such as 8G.  [default: half of memory]",
-    ),
+    memory,
     click.option("--scheduler", metavar="ADDRESS", help="Count files on this Dask scheduler's workers."),
 )
 

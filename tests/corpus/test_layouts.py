@@ -223,7 +223,7 @@ def test_records_keep_their_identity(file):
     assert batch.originals.to_pylist() == [{"id": 7, "text": "a"}]
     assert batch.where(0).endswith("a.parquet, row 1")
     assert only("a.txt", "a\n\nb\n").originals == ["a", "", "b"]
-    assert only("a.conll", "a\tX\nb\tY\n\nc\tZ\n").originals == ["a\tX\nb\tY", "c\tZ"]
+    assert only("a.conll", "a\tX\nb\tY\n\nc\tZ\n\n").originals == ["a\tX\nb\tY", "c\tZ"]
 
 
 def test_documents_end_after_their_last_line(file):

@@ -10,7 +10,7 @@ PARAGRAPHS = [
     ["Mr. J. Smith paid $3.50 at 5 p.m. on Friday.", "Was it enough?", "“Oh no!” said he.", "“It was not.”"],
     ["A heading"],
     ["They left the U.S.", "Then Acme Inc. sold pens, ink, etc. to No. 7 (see fig. 2).", "So did I.", "Yes"],
-    ["Well... maybe not...", "(Who knows?)", "it is lower case.", "and so is this!"],
+    ["Well... maybe not...", "(Who knows?)", "Nobody.", "it is lower case.", "and so is this!"],
     ["`` Tokenised , too . ''", "Is it ? ?", "it is .", "He said “ stop ! ”", "Done ."],
     ["Он ушёл.", "Она осталась."],
 ]
