@@ -43,7 +43,7 @@ def documents(text, lines, copies):
 
 
 def write(text, path, lines, copies):
-    """The same text in the layout that `path` names, with `lines` lines in a record. Parquet has one group."""
+    """The same text in the layout that `path` names, `lines` to a record. Parquet has one row group."""
     records = enumerate(documents(text, int(lines), int(copies)))
     if path.endswith(".parquet"):
         import pyarrow as pa
@@ -91,7 +91,7 @@ def memory(data, scratch):
 
 
 def subwords(data, scratch):
-    """Needs models/spiece.model, of google-t5/t5-small, and models/tokenizer.json, of openai-community/gpt2."""
+    """Needs, in models/, the spiece.model of google-t5/t5-small and the tokenizer.json of GPT-2."""
     text = data / "corpora/spanish.txt"
     count(__file__, scratch, repeat=1)
     plain = count(text, scratch).seconds

@@ -23,35 +23,30 @@ class Marks(NamedTuple):
             text = text.replace(character, space)
         return text
 
-    def unwrapped(self, lines: str) -> str:
-        """Whole lines, each with its line end, less the marks that open and close them."""
-        return self._without_edges("\n" + lines)[1:] if self._may_be_in(lines) else lines
-
-    def unwrapped_blocks(self, texts: Iterable[str]) -> Iterator[str]:
-        """`unwrapped` for a text that is cut anywhere. Its last line gets a line end, if it has none."""
-        held, added = "\n", 1  # A line end that has been given already shows where the next line starts.
-        is_open = False
-        for text in filter(None, texts):
-            is_open = not text.endswith("\n")
-            text = self._without_edges(held + text)
-            if (last_line := text.rfind("\n", -_HELD_BACK) + 1) > 0:
-                yield text[added:last_line]
-                held, added = text[last_line - 1 :], 1
-            else:
-                yield text[added:-_HELD_BACK]
-                held, added = text[-_HELD_BACK:], 0
-        if is_open:
-            yield self._without_edges(held + "\n")[added:]
-
-    def _may_be_in(self, text: str) -> bool:
+    def unwrapped(self, text: str, before: str = "\n") -> str:
+        """`text` less the marks that open and close its lines. `before` is the character that it follows."""
         # A search for one character is far quicker than one for a whole mark.
-        return any(mark and mark[0] in text and mark in text for mark in (self.start, self.end))
-
-    def _without_edges(self, text: str) -> str:
-        if not self._may_be_in(text):
+        if not any(mark and mark[0] in text and mark in text for mark in (self.start, self.end)):
             return text
         opening, closing = _edges(self)
-        return closing.sub("", opening.sub("\n", text))
+        return closing.sub("", opening.sub("\n", before + text)[1:])
+
+    def unwrapped_blocks(self, texts: Iterable[str]) -> Iterator[str]:
+        """`unwrapped` for a text that is cut anywhere."""
+        held, before = "", "\n"
+        for text in texts:
+            text = self.unwrapped(held + text, before)
+            last_line = text[-_HELD_BACK:].rpartition("\n")[2]
+            held = last_line if self._may_be_an_edge(last_line) else ""
+            if decided := text[: len(text) - len(held)]:
+                yield decided
+                before = decided[-1]
+        if held:
+            yield self.unwrapped(held + "\n", before)
+
+    def _may_be_an_edge(self, unfinished: str) -> bool:
+        is_blank = not self.blanked(unfinished).strip()
+        return is_blank or any(mark and mark[0] in unfinished for mark in (self.start, self.end))
 
 
 @cache
@@ -62,7 +57,7 @@ def _edges(marks: Marks) -> tuple[re.Pattern[str], re.Pattern[str]]:
         re.escape(marks.start),
         re.escape(marks.end),
     )
-    opening = rf"\n{spaces}(?:{start}(?!\0){spaces})+"
+    opening = rf"\n{spaces}(?:{start}(?!\0){spaces})++(?!\Z)"
     closing = rf"{end}(?<!\0{end}){spaces}(?:{end}{spaces}){{0,8}}+(?=\n)"
     return re.compile(opening), re.compile(closing)
 

@@ -15,7 +15,7 @@ from brownclust.corpus.reading import Reading
 from brownclust.corpus.records import CSV, JSONL, PARQUET, PYTHON, TEXT, Records, as_lines
 from brownclust.corpus.selection import report, select
 from brownclust.corpus.sentences import split_blocks, split_sentences
-from brownclust.corpus.treebanks import sentence_records, sentence_text
+from brownclust.corpus.treebanks import sentence_records
 from brownclust.errors import BrownclustError
 from brownclust.files import signatures
 from brownclust.files.members import Member, open_members, random_access
@@ -24,7 +24,7 @@ from brownclust.files.text import (
     contents_of,
     decode,
     display_name,
-    line_batches,
+    line_blocks,
     open_stored,
     peek,
     with_line_feeds,
@@ -65,10 +65,9 @@ def source_name(source: Source) -> str:
 
 
 def _line_records(texts: Iterator[str], name: str) -> Iterator[Records]:
-    first = 1
-    for lines in line_batches(texts, name):
-        yield Records(name, TEXT, lines, range(first, first + len(lines)), lines)
-        first += len(lines)
+    for block, numbers in line_blocks(texts, name):
+        lines = block.split("\n")[:-1]
+        yield Records(name, TEXT, lines, numbers, lines)
 
 
 def _in_sentences(batches: Iterator[Records], reading: Reading) -> Iterator[Records]:
@@ -76,11 +75,16 @@ def _in_sentences(batches: Iterator[Records], reading: Reading) -> Iterator[Reco
         yield batch.with_texts(list(map(split_sentences, batch.texts))) if reading.split_sentences else batch
 
 
+def _sentence_part(name: str, layout: str, sentences: Iterator[Records]) -> Part:
+    """One document, whose sentences are given."""
+    return Part(name, layout, (as_lines(batch.texts) for batch in sentences), sentences)
+
+
 def _memory_part(source: InMemory, reading: Reading) -> Part:
     records = memory_records(source, reading)
     if source.are_records:
         return Part(NAME, PYTHON, None, _in_sentences(records, reading))
-    return Part(NAME, PYTHON, (as_lines(batch.texts) for batch in records), records)
+    return _sentence_part(NAME, PYTHON, records)
 
 
 def _texts(contents: Contents, reading: Reading) -> Iterator[str]:
@@ -89,7 +93,9 @@ def _texts(contents: Contents, reading: Reading) -> Iterator[str]:
     return with_line_feeds(decode(contents, reading.decoding.encoding, reading.decoding.errors))
 
 
-def _text_part(contents: Contents, file_name: str, reading: Reading, from_start: bool) -> Part:
+def _text_part(
+    contents: Contents, file_name: str, reading: Reading, whole: bool, from_start: bool = True
+) -> Part:
     """A file in any layout that is made of text."""
     name, layout, texts = contents.name, chosen_layout(file_name, reading), _texts(contents, reading)
     if from_start and reading.layout is None and not reading.normalisation.verbatim:
@@ -102,12 +108,12 @@ def _text_part(contents: Contents, file_name: str, reading: Reading, from_start:
     if layout == JSONL:
         from brownclust.corpus.jsonl import json_records  # msgspec is slow to import.
 
-        return Part(name, layout, None, _in_sentences(json_records(texts, name, reading), reading))
-    if layout == CSV:
+        records = json_records(texts, name, reading, whole)
+    elif layout == CSV:
         records = delimited_records(texts, name, reading, tabs=suffix_of(file_name) == ".tsv")
-        return Part(name, layout, None, _in_sentences(records, reading))
-    arguments = texts, name, layout, reading
-    return Part(name, layout, sentence_text(*arguments), sentence_records(*arguments))
+    else:
+        return _sentence_part(name, layout, sentence_records(texts, name, layout, reading))
+    return Part(name, layout, None, _in_sentences(records, reading))
 
 
 @dataclass(frozen=True)
@@ -127,7 +133,7 @@ class Opener:
                 lines = io.BufferedReader(_Stretch(stored, source))
                 self.on_open(lines)
                 contents = contents_of(lines, source_name(source))
-                yield _text_part(contents, source.path, self.reading, from_start=not source.start)
+                yield _text_part(contents, source.path, self.reading, self.whole_records, not source.start)
             else:
                 self.on_open(stored)
                 inside = f"{source.inside}/" if isinstance(source, Found) else ""
@@ -135,27 +141,24 @@ class Opener:
 
     def _file_parts(self, contents: Contents, inside: str, depth: int) -> Iterator[Part]:
         binary, name, reading = signatures.binary_format(contents.head), contents.name, self.reading
+        is_drop_in = reading.normalisation.verbatim
         if binary in (signatures.ZIP, signatures.TAR):
             yield from self._archive_parts(contents, inside, depth)
-        elif (
-            binary is signatures.PARQUET
-            and reading.layout in (None, PARQUET)
-            and not reading.normalisation.verbatim
-        ):
+        elif binary is signatures.PARQUET and reading.layout in (None, PARQUET) and not is_drop_in:
             with random_access(contents) as file:
                 records = parquet_records(file, name, reading, self.whole_records)
                 yield Part(name, PARQUET, None, _in_sentences(records, reading))
+        elif binary is signatures.PARQUET and not is_drop_in:
+            raise BrownclustError(f"{name}: this is a Parquet file; pass --layout parquet, or no --layout")
         elif binary is not None:
-            way_out = (
-                ", or leave it out with --exclude" if inside and not reading.normalisation.verbatim else ""
-            )
+            way_out = ", or leave it out with --exclude" if inside and not is_drop_in else ""
             raise BrownclustError(f"{name}: this is {binary.description}; {binary.fix}{way_out}")
         elif chosen_layout(name, reading) == PARQUET:
             raise BrownclustError(
                 f"{name}: does not start as Parquet does; get a whole copy, or check --layout"
             )
         else:
-            yield _text_part(contents, name, reading, from_start=True)
+            yield _text_part(contents, name, reading, self.whole_records)
 
     def _archive_parts(self, contents: Contents, inside: str, depth: int) -> Iterator[Part]:
         if depth == MAX_NESTING:

@@ -34,12 +34,13 @@ _CONTEXT = 16
 _MOST_HELD = 1 << 20
 _PARAGRAPH_END = re.compile(r"\n\s*\n[^\S\n]*")
 _AFTER_SURE_STOP = rf"(?<=[{_SURE_STOPS}])[{_CLOSERS}{_SURE_STOPS}]*+ *"
-_SPACED_CLOSER = rf" (?:[”’»)\]{_STOPS}]|'')++(?= )"
-_AFTER_STOP = rf"(?<![{_STOPS}].)[{_STOPS}]*+(?:[{_CLOSERS}]|{_SPACED_CLOSER}){{0,8}}+( +)"
+_SPACED_CLOSER = rf""" ++(?:(?:[”’»)\]{_STOPS}]|'')++(?!\S)|["'](?= ++["'] | *+(?:\n|\Z)))"""
+"""In tokenised text. A straight quote may as well open the next sentence, unless another follows."""
+_AFTER_STOP = rf"(?<![{_STOPS}].)[{_STOPS}]*+(?:[{_CLOSERS}]|{_SPACED_CLOSER}){{0,20}}+( +)"
 _NEXT_WORD = r"(?=\W{0,8}(\w{0,8}))"
 _END = re.compile(rf"([{_STOPS}{_SURE_STOPS}])(?:{_AFTER_SURE_STOP}|{_AFTER_STOP}){_NEXT_WORD}")
 """A stop, any more stops and closing signs, and spaces; then a look at the next word."""
-_LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+\Z")
+_LAST_WORD = re.compile(r"(?<![\w.'’])[\w.]+(?= ?\Z)")
 _SAFE_CUT = re.compile(rf"(?s).*\w(?![A-Za-z])(?=[^{_STOPS}{_SURE_STOPS}]{{{_CONTEXT}}})")
 """Up to the last end of a word that no stop is near enough to look back at."""
 
@@ -51,7 +52,8 @@ def _ends_sentence(end: re.Match[str]) -> bool:
     if spaces is None:
         return True
     is_bare = len(end[0]) == 1 + len(spaces)
-    if not is_bare or stop in "!…":  # "Oh!" said he, and oh... well
+    is_quoted_question = stop == "?" and not end.string[end.end()].isalpha()
+    if not is_bare or stop in "!…" or is_quoted_question:  # "Oh!" said he, and oh... well
         return not following[:1].islower()
     start = end.start()
     if stop == "?" or not (last := _LAST_WORD.search(end.string, max(0, start - _CONTEXT), start)):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from brownclust.corpus.columns.shape import CONLLU_NAMES, DOCUMENT_START
 from brownclust.corpus.columns.table import parse_tables
 from brownclust.corpus.reading import Reading
-from brownclust.corpus.records import CONLLU, Records, as_lines, column_number
+from brownclust.corpus.records import CONLLU, Records, column_number
 from brownclust.errors import BrownclustError
 
 
@@ -31,7 +31,3 @@ def sentence_records(texts: Iterable[str], name: str, layout: str, reading: Read
                 [column[at] for at in kept] for column in (lines, numbers, originals)
             )
             yield Records(name, layout, lines, numbers, originals)
-
-
-def sentence_text(texts: Iterable[str], name: str, layout: str, reading: Reading) -> Iterator[str]:
-    return (as_lines(batch.texts) for batch in sentence_records(texts, name, layout, reading))

@@ -174,7 +174,8 @@ def decode(contents: Contents, encoding: str, errors: str) -> Iterator[str]:
                 f"{where(before)}: not {codec} text; if it is text, "
                 "name its encoding with --encoding, or pass --encoding-errors replace"
             ) from None
-        if "\0" in text and errors == "strict":
+        has_nul = b"\0" in block and "\0" in text  # The first search is far the quicker.
+        if has_nul and errors == "strict":
             before = text[: text.index("\0")]
             raise BrownclustError(
                 f"{where(before)}: a NUL byte, as in a binary file; if it is text, "
@@ -183,7 +184,7 @@ def decode(contents: Contents, encoding: str, errors: str) -> Iterator[str]:
         feeds += text.count("\n")
         returns += 0 if feeds else text.count("\r")
         if text:
-            yield text.replace("\0", "\ufffd") if errors == "replace" else text
+            yield text.replace("\0", "\ufffd") if has_nul and errors == "replace" else text
 
 
 def with_line_feeds(texts: Iterator[str]) -> Iterator[str]:
@@ -242,24 +243,26 @@ def read_text(
     yield from without_byte_order_marks(with_line_feeds(decode(contents, encoding, errors)))
 
 
+def line_blocks(texts: Iterable[str], name: str) -> Iterator[tuple[str, range]]:
+    """The same text in blocks of whole lines, each with its line end, and those lines' numbers."""
+    pieces: list[str] = []
+    first, length = 1, 0
+    for text in texts:
+        if cut := text.rfind("\n") + 1:
+            numbers = range(first, first + text.count("\n"))
+            yield "".join([*pieces, text[:cut]]), numbers
+            pieces, first, length = [], numbers.stop, 0
+        pieces.append(text[cut:])
+        length += len(text) - cut
+        if length > MAX_LINE_CHARACTERS:
+            raise BrownclustError(f"{name}, line {first}: over {MAX_LINE_CHARACTERS:,} characters; split it")
+    if length:
+        yield "".join([*pieces, "\n"]), range(first, first + 1)
+
+
 def line_batches(texts: Iterable[str], name: str) -> Iterator[list[str]]:
     """The lines of a text without their line ends, blank ones included, a block's worth at a time."""
-    pieces: list[str] = []
-    number, length = 1, 0
-    for text in texts:
-        lines = text.split("\n")
-        rest = lines.pop()
-        if lines:
-            lines[0] = "".join([*pieces, lines[0]])
-            pieces, length = [], 0
-            number += len(lines)
-            yield lines
-        pieces.append(rest)
-        length += len(rest)
-        if length > MAX_LINE_CHARACTERS:
-            raise BrownclustError(f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; split it")
-    if length:
-        yield ["".join(pieces)]
+    return (block.split("\n")[:-1] for block, _ in line_blocks(texts, name))
 
 
 def read_lines(

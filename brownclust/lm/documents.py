@@ -14,7 +14,9 @@ from brownclust.lm.scoring import END, UNKNOWN, Scored, SentenceScore
 from brownclust.runtime.machine import thread_count
 
 
-def scored(model: Model, blocks: Iterable[DocumentBlock], cache: bool, threads: int | None) -> Iterator[Scored]:
+def scored(
+    model: Model, blocks: Iterable[DocumentBlock], cache: bool, threads: int | None
+) -> Iterator[Scored]:
     """The score of each id."""
     if not cache:
         return model.scored((block.ids for block in blocks), threads)

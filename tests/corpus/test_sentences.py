@@ -11,7 +11,16 @@ PARAGRAPHS = [
     ["A heading"],
     ["They left the U.S.", "Then Acme Inc. sold pens, ink, etc. to No. 7 (see fig. 2).", "So did I.", "Yes"],
     ["Well... maybe not...", "(Who knows?)", "Nobody.", "it is lower case.", "and so is this!"],
-    ["`` Tokenised , too . ''", "Is it ? ?", "It is .", "He said “ stop ! ”", "Done ."],
+    [
+        "`` Tokenised , too . ''",
+        "Is it ? ?",
+        "It is .",
+        "He said “ stop ! ”",
+        "Ask Mr . Lee .",
+        '" Why ? " he said .',
+        '" Go . "',
+        '" No . "',
+    ],
     ["Он ушёл.", "Она осталась."],
 ]
 SENTENCES = [sentence for paragraph in PARAGRAPHS for sentence in paragraph]
