@@ -1,47 +1,21 @@
-"""Path prefixes as tagger features: the one look-up that every command and model uses."""
+"""Tagger features: prefixes of a word's path, cuts of the tree in merge order, and the word's vector."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from functools import cached_property
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError, at_least
+from brownclust.features.lookup import Coverage, Lookup
+from brownclust.features.vectors import entry_vectors
 
 PREFIXES, WINDOW = (4, 6, 10, 20), 2
 """The defaults, from Turian et al. 2010."""
 UNKNOWN = "UNK"
 MAX_PREFIX, MAX_WINDOW = 1000, 50
-_MOST_REMEMBERED = 1 << 19
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """How many tokens had a class."""
-
-    tokens: int = 0
-    lowercased: int = 0
-    """Found only in lower case."""
-    unknown: int = 0
-
-    @property
-    def percent(self) -> float:
-        return 100 * (self.tokens - self.unknown) / max(self.tokens, 1)
-
-    def __add__(self, other: "Coverage") -> "Coverage":
-        return Coverage(
-            self.tokens + other.tokens, self.lowercased + other.lowercased, self.unknown + other.unknown
-        )
-
-    def figures(self) -> dict[str, float]:
-        return asdict(self) | {"coverage": self.percent}
-
-    def __str__(self) -> str:
-        return (
-            f"{self.percent:.2f}% of {self.tokens:,} tokens have a class "
-            f"({self.lowercased:,} only in lower case); {self.unknown:,} have none"
-        )
 
 
 def unknown_name(clusters: Clustering) -> str:
@@ -52,82 +26,109 @@ def unknown_name(clusters: Clustering) -> str:
     return name
 
 
-class _Rows(dict[str, int]):
-    """The spellings seen so far, with their rows; complemented where only its lower-case form was found."""
+def _distinct_numbers(option: str, given: Iterable[int]) -> tuple[int, ...]:
+    numbers = list(given) if isinstance(given, Iterable) and not isinstance(given, bytes) else None
+    if numbers is None or not all(isinstance(number, Integral) for number in numbers):
+        raise BrownclustError(f"{option} is {given!r}; give a list of whole numbers")
+    return tuple(dict.fromkeys(map(int, numbers)))
 
-    def __init__(self, clusters: Clustering, word_rows: np.ndarray, unknown_row: int) -> None:
-        self._find, self._word_rows, self._unknown_row = clusters.find, word_rows, unknown_row
 
-    def __missing__(self, word: str) -> int:
-        if (place := self._find(word)) is not None:
-            row = self._word_rows.item(place)
-        elif (place := self._find(word.lower())) is not None:
-            row = ~self._word_rows.item(place)
-        else:
-            row = self._unknown_row
-        if len(self) < _MOST_REMEMBERED:
-            self[word] = row
-        return row
+def _cut_paths(clusters: Clustering, size: int) -> np.ndarray:
+    """For each class, the path of its branch once only `size` branches are left unmerged."""
+    coarse = clusters.cut(min(size, clusters.merge_order().leaves))
+    paths = np.empty(clusters.classes, object)
+    paths[clusters.labels] = np.array(coarse.names, object)[coarse.labels]
+    return paths
 
 
 class PathFeatures:
     """Each word's path prefixes, as strings or as small integers.
 
-    A word is looked up as the corpus was normalised, then in lower case, and then takes the value `unknown`.
-    Classes that have no paths give one value, the class's name. `pad` first fills short paths out with
-    zeros, as Owoputi et al. 2013 do.
+    A word is looked up as the corpus was normalised, and then in lower case. Classes that have no paths give
+    one value, the class's name.
+
+    prefixes: Their lengths, in bits.
+    window: `sentence` describes this many words on each side.
+    pad: First fill short paths out with zeros, as Owoputi et al. 2013 do.
+    unknown: "guess" gives any other word a path by its spelling, and "mark" gives it UNK. By default,
+        clusters that were made with spelling guess.
+    cuts: For each of these numbers, also give the word's class among so many, in merge order.
+    vectors: `sentence` also gives each word's vector.
     """
 
     def __init__(
         self,
         clusters: Clustering,
-        prefixes: Sequence[int] = PREFIXES,
+        prefixes: Iterable[int] = PREFIXES,
         window: int = WINDOW,
         pad: bool = False,
+        *,
+        unknown: str | None = None,
+        cuts: Iterable[int] = (),
+        vectors: bool = False,
     ) -> None:
         at_least("--window", window, 0)
         if window > MAX_WINDOW:
             raise BrownclustError(f"--window is {window}; give {MAX_WINDOW} or less")
-        if not prefixes or not all(1 <= length <= MAX_PREFIX for length in prefixes):
-            raise BrownclustError(f"--prefixes is {list(prefixes)}; give lengths from 1 to {MAX_PREFIX:,}")
-        self.clusters, self.prefixes, self.window = clusters, tuple(dict.fromkeys(prefixes)), window
+        self.prefixes, self.cuts = (
+            _distinct_numbers("--prefixes", prefixes),
+            _distinct_numbers("--cuts", cuts),
+        )
+        if not (self.prefixes or self.cuts) or not all(1 <= bits <= MAX_PREFIX for bits in self.prefixes):
+            raise BrownclustError(f"--prefixes is {[*self.prefixes]}; give lengths from 1 to {MAX_PREFIX:,}")
+        for size in self.cuts:
+            at_least("--cuts", size, 2)
+        self.clusters, self.window, self.vectors = clusters, window, vectors
+        self.lookup = Lookup(clusters, unknown)
         self.unknown = unknown_name(clusters)
-        self.names = [f"p{length}" for length in self.prefixes] if clusters.has_paths else ["class"]
+        columns = self._columns(pad)
+        self.names = list(columns)
         """What each of a word's values is called."""
-        whole = clusters.suffixes is None
-        paths = clusters.names if whole else clusters.paths
-        if pad and clusters.has_paths:
-            paths = [path.ljust(max(prefixes), "0") for path in paths]
-        lengths = self.prefixes if clusters.has_paths else (None,)
-        self.table = [tuple(path[:length] for length in lengths) for path in paths]
+        self.table = [*zip(*columns.values(), strict=True), (self.unknown,) * len(columns)]
         """One row of values for each distinct path, and a last row for unknown words."""
-        self.table.append((self.unknown,) * len(lengths))
-        self.unknown_row = len(paths)
-        self._rows = _Rows(clusters, clusters.labels if whole else np.arange(len(paths)), self.unknown_row)
+        self.unknown_row = len(self.table) - 1
+        self.entry_rows = self.lookup.labels
+        """The row of each of the look-up's entries."""
+        if clusters.suffixes is not None:  # Each word has a row of its own, and so has each guess.
+            self.entry_rows = np.minimum(np.arange(self.entry_rows.size, dtype=np.int32), self.unknown_row)
+        self._entry_vectors = entry_vectors(clusters) if vectors else None
         self._attributes: dict[int, list[list[str]]] = {}
 
+    def _columns(self, pad: bool) -> dict[str, list[str]]:
+        """Each value's name, and what it is in each row of `table` but the last."""
+        clusters = self.clusters
+        paths, labels = clusters.names, np.arange(clusters.classes)
+        if clusters.suffixes is not None:
+            paths = clusters.paths + (clusters.names if self.lookup.guesses else [])
+            labels = self.lookup.labels[: len(paths)]
+        cuts = {f"c{size}": _cut_paths(clusters, size)[labels].tolist() for size in self.cuts}
+        if not clusters.has_paths:
+            return {"class": paths}
+        if pad:
+            paths = [path.ljust(max(self.prefixes, default=0), "0") for path in paths]
+        return {f"p{bits}": [path[:bits] for path in paths] for bits in self.prefixes} | cuts
+
     def values(self, word: str) -> tuple[str, ...]:
-        """The word's prefixes, in the order of `names`."""
-        row = self._rows[word]
-        return self.table[max(row, ~row)]
-
-    def find_all(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's row in `table` and `ids`, and whether it was found only in lower case."""
-        rows = np.fromiter(map(self._rows.__getitem__, words), np.int32)
-        return np.maximum(rows, ~rows), rows < 0
-
-    def look_up(self, words: Iterable[str]) -> tuple[np.ndarray, Coverage]:
-        """Each word's row, and how many words were found."""
-        rows, lowercased = self.find_all(words)
-        unknown = np.count_nonzero(rows == self.unknown_row)
-        return rows, Coverage(rows.size, int(np.count_nonzero(lowercased)), int(unknown))
+        """The word's prefixes and cuts, in the order of `names`."""
+        return self.table[self.entry_rows.item(*self.lookup.entries([word]))]
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """(N,) int32: each word's row in `table` and `ids`."""
-        return self.find_all(words)[0]
+        return self.entry_rows[self.lookup.find(words).entries]
 
     def coverage(self, words: Iterable[str]) -> Coverage:
-        return self.look_up(words)[1]
+        return self.lookup.find(words).coverage()
+
+    @property
+    def entry_vectors(self) -> np.ndarray:
+        """The vector of each of the look-up's entries."""
+        if self._entry_vectors is None:
+            self._entry_vectors = entry_vectors(self.clusters)
+        return self._entry_vectors
+
+    def vectors_of(self, words: Iterable[str]) -> np.ndarray:
+        """(N, 32) float32. A guessed word gets the mean vector of its class, and an unknown one zeros."""
+        return self.entry_vectors[self.lookup.find(words).entries]
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -142,17 +143,32 @@ class PathFeatures:
         """What the word in this row of `table` tells the word `offset` places before it: `p4[-1]=0110`..."""
         return [f"{name}[{offset}]={value}" for name, value in zip(self.names, self.table[row], strict=True)]
 
-    def sentence(self, words: Sequence[str]) -> list[list[str]]:
-        """For each word, a new list of the attributes of the words within `window` of it, left to right."""
-        if isinstance(words, str):
-            raise BrownclustError("a sentence is a list of strings; split it into tokens")
-        window, known = self.window, self._attributes
-        features: list[list[str]] = [[] for _ in range(len(words) + 2 * window)]
-        for place, word in enumerate(words):
-            row = self._rows[word]
+    @cached_property
+    def vector_names(self) -> dict[int, list[str]]:
+        """For each offset in the window, what that word's coordinates are called: `v0[-1]`..."""
+        axes, offsets = range(self.entry_vectors.shape[1]), range(-self.window, self.window + 1)
+        return {offset: [f"v{axis}[{offset}]" for axis in axes] for offset in offsets}
+
+    def sentence(self, words: Iterable[str]) -> list[Any]:
+        """For each word, a new list of the attributes of the words within `window` of it, left to right.
+
+        With `vectors`, a dict from attributes to their values. python-crfsuite takes either.
+        """
+        entries, window, known = self.lookup.entries(words), self.window, self._attributes
+        padded: list[list[str]] = [[] for _ in range(len(entries) + 2 * window)]
+        for place, row in enumerate(map(self.entry_rows.item, entries)):
             if (told := known.get(row)) is None:
-                offsets = range(window, -window - 1, -1)
-                told = known[row] = [self.attributes(max(row, ~row), offset) for offset in offsets]
+                told = known[row] = [self.attributes(row, at) for at in range(window, -window - 1, -1)]
             for listener, attributes in enumerate(told, place):
-                features[listener] += attributes
-        return features[window : window + len(words)]
+                padded[listener] += attributes
+        features = padded[window : window + len(entries)]
+        return self._with_vectors(features, entries) if self.vectors else features
+
+    def _with_vectors(self, features: list[list[str]], entries: list[int]) -> list[dict[str, float]]:
+        vectors = self.entry_vectors[entries].tolist()
+        valued = [dict.fromkeys(attributes, 1.0) for attributes in features]
+        for place, values in enumerate(valued):
+            for offset, names in self.vector_names.items():
+                if 0 <= place + offset < len(vectors):
+                    values.update(zip(names, vectors[place + offset], strict=True))
+        return valued

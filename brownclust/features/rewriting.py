@@ -2,23 +2,17 @@
 
 import logging
 import os
-from dataclasses import replace
 from typing import Any, TextIO, Unpack
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.corpus.reading import (
-    BOUNDARY,
-    FIRST_WORD,
-    Corpus,
-    Reading,
-    TextOptions,
-)
+from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, Corpus, Reading, TextOptions
 from brownclust.corpus.sources import describe, list_sources
 from brownclust.corpus.tokens import Tokeniser, token_blocks
 from brownclust.errors import BrownclustError, no_words
-from brownclust.features.paths import Coverage, PathFeatures
+from brownclust.features.lookup import GUESS, MARK, MISSING, WAYS, Coverage, Lookup
+from brownclust.features.paths import unknown_name
 from brownclust.files.atomic import check_output, text_output
 from brownclust.files.text import PathName
 from brownclust.formats.export import class_ids, coarsen
@@ -27,14 +21,15 @@ from brownclust.runtime.jit import kernel
 from brownclust.runtime.keywords import keywords
 from brownclust.runtime.progress import Progress, silent
 
-_FOUND, _LOWERCASED, _UNKNOWN, _NO_WORD = range(4)
+_NO_WORD = WAYS
+"""In a tally of the ways in which look-ups ended, the place for line ends."""
 
 
 @kernel
 def _spell(
     ids: np.ndarray, previous: int, spellings: np.ndarray, entries: np.ndarray, tally: np.ndarray
 ) -> np.ndarray:
-    """The ids' spellings, less the leading space at the start of a line. Adds each id's kind to `tally`."""
+    """The ids' spellings, less the leading space at the start of a line. Adds each id's way to `tally`."""
     most = 0
     for token in ids:
         most += entries[token, 1] - entries[token, 0]
@@ -52,35 +47,32 @@ def _spell(
 class _Speller:
     """What to write for each token id. Only a word not seen before is looked up."""
 
-    def __init__(
-        self, features: PathFeatures, names: list[str], separator: str | None, keep_unknown: bool
-    ) -> None:
-        self._features, self._names = features, names
+    def __init__(self, lookup: Lookup, names: np.ndarray, separator: str | None, keep_unknown: bool) -> None:
+        """`names` holds what each of the look-up's entries is written as."""
+        self._lookup, self._names = lookup, names
         self._separator, self._keep_unknown = separator, keep_unknown
         self._spellings = bytearray(b"\n")
-        self._entries = bytearray(
-            np.array([[0, 1, _NO_WORD]] * FIRST_WORD, np.int64).data
-        )  # start, end, kind
-        self._previous, self._tally = BOUNDARY, np.zeros(4, np.int64)
+        line_end = [0, 1, _NO_WORD]
+        self._entries = bytearray(np.array([line_end] * FIRST_WORD, np.int64).data)
+        """For each id: where its spelling starts and ends, and the way in which it was found."""
+        self._previous, self._tally = BOUNDARY, np.zeros(WAYS + 1, np.int64)
         self.known = FIRST_WORD
         self.ambiguous: str | None = None
         """The first word that holds the separator."""
 
     def learn(self, words: list[str]) -> None:
-        rows, lowercased = self._features.find_all(words)
-        names = list(map(self._names.__getitem__, rows.tolist()))
-        unknown = rows == self._features.unknown_row
+        entries, ways = self._lookup.find(words)
+        names = self._names[entries].tolist()
         if self._keep_unknown:
-            for place in np.flatnonzero(unknown).tolist():
+            for place in np.flatnonzero(ways == MISSING).tolist():
                 names[place] = words[place]
         if self._separator is not None:
             self.ambiguous = self.ambiguous or next((word for word in words if self._separator in word), None)
             names = [f"{word}{self._separator}{name}" for word, name in zip(words, names, strict=True)]
-        spelled = " ".join(["", *names]).encode("utf-8", "surrogateescape")
-        starts = len(self._spellings) + np.flatnonzero(np.frombuffer(spelled + b" ", np.uint8) == ord(" "))
-        kinds = _LOWERCASED * lowercased + _UNKNOWN * unknown
-        self._spellings += spelled
-        self._entries += np.column_stack([starts[:-1], starts[1:], kinds]).astype(np.int64).tobytes()
+        spelled = "\n".join(["", *names]).encode("utf-8", "surrogateescape")  # A word may hold a space.
+        starts = len(self._spellings) + np.flatnonzero(np.frombuffer(spelled + b"\n", np.uint8) == ord("\n"))
+        self._spellings += spelled.replace(b"\n", b" ")
+        self._entries += np.column_stack([starts[:-1], starts[1:], ways]).astype(np.int64).tobytes()
         self.known += len(words)
 
     def spell(self, ids: np.ndarray) -> str:
@@ -90,7 +82,7 @@ class _Speller:
         return str(text.data, "utf-8", "surrogateescape")
 
     def coverage(self) -> Coverage:
-        return Coverage(int(self._tally[:_NO_WORD].sum()), *self._tally[[_LOWERCASED, _UNKNOWN]].tolist())
+        return Coverage.of(self._tally[:WAYS].tolist())
 
 
 def _class_names(clusters: Clustering, style: str, unknown: str, separator: str | None) -> list[str]:
@@ -117,6 +109,12 @@ def _class_names(clusters: Clustering, style: str, unknown: str, separator: str 
     return [*names, unknown]
 
 
+def _entry_labels(clusters: Clustering, coarse: Clustering) -> np.ndarray:
+    """Each look-up entry's class in `coarse`. A guess goes with the commonest word of its class."""
+    heads = np.unique(clusters.labels, return_index=True)[1]
+    return np.concatenate([coarse.labels, coarse.labels[heads], [coarse.classes]])
+
+
 @keywords
 def apply(
     clusters: Clustering,
@@ -135,18 +133,25 @@ def apply(
 ) -> Coverage:
     """Stream `corpus` to `output`, line for line, with each word as its class, and say how many had one.
 
-    `names` is path, id or srilm. With `factors`, the word and `separator` come before the class. A word with
-    no class becomes `unknown`, or with `keep_unknown` stays.
+    `names` is path, id or srilm. With `factors`, the word and `separator` come before the class.
+
+    `unknown` says what becomes of a word that the clusters lack: "guess" gives it a class by its spelling,
+    "mark" writes UNK, and any other name is written in place of UNK. By default, clusters that were made with
+    spelling guess. With `keep_unknown` the word stays as it is.
     """
+    if keep_unknown and unknown == GUESS:
+        raise BrownclustError("--keep-unknown leaves no word to guess; leave out it or --unknown guess")
     # Words keep their case and digits here: the look-up folds them.
-    reading = Reading.of(options).under(replace(clusters.normalisation, lowercase=False, fold_digits=False))
+    reading = Reading.of(options).under(clusters.normalisation.unfolded())
     sources: Any = list_sources(corpus, reading)
     if isinstance(output, str | os.PathLike):
-        check_output(output, [source for source in sources if isinstance(source, str)])
-    clusters = replace(coarsen(clusters, classes, prefix), suffixes=None)
-    features, between = PathFeatures(clusters, window=0), separator if factors else None
-    written = _class_names(clusters, names, features.unknown if unknown is None else unknown, between)
-    speller = _Speller(features, written, between, keep_unknown)
+        check_output(output, [*sources, clusters.source])
+    coarse, between = coarsen(clusters, classes, prefix), separator if factors else None
+    named = unknown not in (None, GUESS, MARK)
+    lookup = Lookup(clusters, MARK if named or keep_unknown else unknown)
+    written = _class_names(coarse, names, str(unknown) if named else unknown_name(coarse), between)
+    by_entry = np.array(written, object)[_entry_labels(clusters, coarse)]
+    speller = _Speller(lookup, by_entry, between, keep_unknown)
     tokeniser = Tokeniser(reading.normalisation)
     with text_output(output) as stream:
         for ids in token_blocks(sources, reading, tokeniser, 1, progress):

@@ -1,25 +1,31 @@
 import io
 import json
+from dataclasses import replace
 
 import pytest
 
 import brownclust
-from brownclust.features.paths import Coverage
+from brownclust.features.lookup import Coverage
 from brownclust.features.rewriting import apply
 from brownclust.files import text as text_files
 from tests import samples
 from tests.samples import write
 
 
+def unspelled():
+    return replace(samples.clusters(), spelled=False)
+
+
 @pytest.fixture
 def out(tmp_path):
-    return samples.saved(tmp_path)
+    unspelled().save(tmp_path / "out")
+    return tmp_path / "out"
 
 
 @pytest.mark.parametrize("block", [7, 1 << 18])
 def test_lines_stay_in_step_whatever_the_blocks(tmp_path, monkeypatch, block):
     monkeypatch.setattr(text_files, "BLOCK_BYTES", block)
-    clusters, rows = samples.clusters(), [[], *samples.sentences(30), [], [], ["DOG", "unseen"]]
+    clusters, rows = unspelled(), [[], *samples.sentences(30), [], [], ["DOG", "unseen"]]
     file, result = (
         write(tmp_path / "a", "\r\n".join(" " + " \t".join(words) for words in rows)),
         io.StringIO(),

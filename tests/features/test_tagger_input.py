@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import conllu
 import pycrfsuite
@@ -11,13 +12,18 @@ from tests import samples
 from tests.samples import AWKWARD, TREEBANK, write
 
 
+def unspelled():
+    return replace(samples.clusters(), spelled=False)
+
+
 @pytest.fixture
 def out(tmp_path):
-    return samples.saved(tmp_path)
+    unspelled().save(tmp_path / "out")
+    return tmp_path / "out"
 
 
 def values(word):
-    return list(PathFeatures(samples.clusters()).values(word))
+    return list(PathFeatures(unspelled()).values(word))
 
 
 def read_crfsuite(text):
@@ -42,7 +48,7 @@ def test_crfsuite_input_is_the_feature_function_with_escapes(cli, out, tmp_path,
         words = [word for word, _ in pairs]
         assert labels == [tag for _, tag in pairs]
         assert [item[0] for item in items] == [f"w[0]={word}" for word in words]
-        assert [item[1:] for item in items] == PathFeatures(samples.clusters()).sentence(words)
+        assert [item[1:] for item in items] == PathFeatures(unspelled()).sentence(words)
 
 
 def test_crfsuite_learns_to_tag_words_that_it_never_saw(cli, out, tmp_path):
@@ -106,7 +112,7 @@ def test_coverage_is_reported(cli, out, tmp_path):
     assert "75.00% of 4 tokens" in cli("features", out, file).err
     assert not cli("features", out, file, "-q").err
     figures = json.loads(cli("features", out, file, "-o", tmp_path / "b", "--json").out)
-    assert figures == {"tokens": 4, "lowercased": 1, "unknown": 1, "coverage": 75}
+    assert figures == {"tokens": 4, "lowercased": 1, "unknown": 1, "guessed": 0, "coverage": 75}
 
 
 def test_layout_overrides_detection(cli, out, tmp_path):

@@ -19,7 +19,12 @@ from brownclust_cli.terminal import open_output, reporting
 )
 @click.option("--factors", is_flag=True, help="Write word|class.")
 @click.option("--separator", default="|", help="What parts the factors.")
-@click.option("--unknown", metavar="NAME", help="The class of a word that has none.  [default: UNK]")
+@click.option(
+    "--unknown",
+    metavar="guess|mark|NAME",
+    help="For a word that the clusters lack: guess its class by spelling, write UNK, or write NAME.  "
+    "[default: guess if the clusters were made with spelling]",
+)
 @click.option("--keep-unknown", is_flag=True, help="Take such a word for its own class.")
 @options.output_file
 @options.recount

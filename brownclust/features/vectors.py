@@ -1,0 +1,18 @@
+"""A vector for every result of a look-up."""
+
+import numpy as np
+
+from brownclust.classes.clustering import Clustering
+
+
+def entry_vectors(clusters: Clustering, places: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """(V + C + 1, D) float32: each word's vector, each class's mean for a guessed word, and zeros for none.
+
+    With `places`, it is for a look-up among only those words.
+    """
+    from brownclust.classes.vectors import word_vectors  # SciPy is slow to import.
+
+    vectors, labels = word_vectors(clusters)[places], clusters.labels[places]
+    totals = np.column_stack([np.bincount(labels, column) for column in vectors.T.copy()])
+    means = totals / np.bincount(labels)[:, None]
+    return np.vstack([vectors, means, np.zeros_like(means[0])], dtype=np.float32)
