@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -13,6 +13,7 @@ from brownclust.errors import BrownclustError, at_least
 from brownclust.files.text import PathName
 from brownclust.formats.loading import load_clusters
 from brownclust.formats.plot import line_plot
+from brownclust.runtime.progress import Progress, silent
 from brownclust.tasks.metrics import Scores, significance
 from brownclust.tasks.task_model import Labelled, Trainer
 
@@ -70,20 +71,43 @@ def gain(
     clusters: Source | Sequence[Source] | Mapping[str, Source],
     *,
     dev: Labelled | None = None,
-    sizes: Sequence[int | None] | None = None,
+    sizes: Iterable[int | None] | None = None,
     gold_tags: bool = False,
-    **options: Any,
+    model: str | None = None,
+    column: str | int | None = None,
+    layout: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    encoding: str = "utf-8",
+    encoding_errors: str = "strict",
+    progress: Progress = silent,
+    **settings: object,
 ) -> Gain:
     """Train without clusters and with each set, on the first `sizes` sentences, and score each on `test`.
 
-    A size of None is the whole set; the default is 100, 500, 2,500 and that. `options` are as for `train`.
+    A size of None is the whole set; the default is 100, 500, 2,500 and that. With `gold_tags` a parser
+    is given the test set's tags. The other keywords are those of `train`.
     """
-    for size in sizes or ():
+    sizes = [] if sizes is None else list(sizes)
+    for size in sizes:
         at_least("--sizes", 1 if size is None else size, 1)
     if gold_tags and task != "parse":
         raise BrownclustError(f"--gold-tags is for parse, not {task}; leave it out")
-    trainer = Trainer(task, train, dev, **options)
-    systems = _named(clusters, trainer.decoding)
+    decoding = Decoding.of({"encoding": encoding, "encoding_errors": encoding_errors})
+    trainer = Trainer(
+        task,
+        train,
+        dev,
+        model=model,
+        column=column,
+        layout=layout,
+        seed=seed,
+        threads=threads,
+        decoding=decoding,
+        progress=progress,
+        settings=settings,
+    )
+    systems = _named(clusters, decoding)
     gold, total = trainer.read(test), len(trainer.training.sentences)
     rows, pairs = [], []
     for size in sorted({min(size or total, total) for size in sizes or (*_SIZES, None)}):

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+from brownclust.corpus.reading import Decoding
 from brownclust.errors import BrownclustError
-from brownclust.files.text import PathName, read_lines
+from brownclust.files.text import PathName, display_name, read_lines
 from brownclust.formats import conll, mecab
 from brownclust.tasks import metrics
 from brownclust.tasks.bmes import to_characters, to_words
@@ -19,15 +21,37 @@ _ANY_LAYOUT = (conll.CONLLU, conll.COLUMNS, conll.TEXT)
 _STRETCH = re.compile(r"[^ \t\r\n]+")
 
 
+class InputFile(NamedTuple):
+    path: PathName
+    decoding: Decoding
+    layout: str | None = None
+    """Overrides what the file looks like."""
+
+    def sentences(self, *layouts: str) -> Iterator[conll.Sentence]:
+        return conll.read_sentences(self.path, layouts, *self.decoding, self.layout)
+
+    def lines(self) -> Iterator[str]:
+        if self.layout not in (None, conll.TEXT):
+            raise BrownclustError(
+                f"--layout is {self.layout}, but this model reads lines of text; leave it out"
+            )
+        return read_lines(self.path, *self.decoding)
+
+    def analyses(self) -> Iterator[tuple[list[str], list[str]]]:
+        if self.layout is not None:
+            raise BrownclustError(f"--layout is {self.layout}, but morph takes MeCab's format; leave it out")
+        return mecab.read_corpus(self.path, *self.decoding)
+
+
 class Task(ABC):
     """A dataclass, whose fields are stored with the model."""
 
     @abstractmethod
-    def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
+    def gold(self, file: InputFile) -> Iterator[Sentence]:
         """A labelled file's sentences, as models train on them."""
 
     @abstractmethod
-    def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
+    def inputs(self, file: InputFile) -> Iterator[tuple[Sentence, Any]]:
         """Each sentence of a file to annotate, and whatever `text` needs to write it back."""
 
     @abstractmethod
@@ -79,19 +103,20 @@ class Tagging(Task):
             raise BrownclustError(f"{sentence.where()}: only one column; give each word and then its tag")
         return index
 
-    def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
-        first, labelled = None, False
-        for sentence in conll.read_sentences(path, encoding=encoding, errors=errors):
+    def gold(self, file: InputFile) -> Iterator[Sentence]:
+        first, seen = None, Counter[str]()
+        for sentence in file.sentences(conll.CONLLU, conll.COLUMNS):
             first, self.layout = first or sentence, self.layout or sentence.layout
             tags = sentence.column(self._index(sentence))
-            labelled = labelled or set(tags) != {"_"}
             if sentence.words != ["-DOCSTART-"]:
+                seen.update(tags)
                 yield Sentence(sentence.words, tags)
-        if first and not labelled:
+        if first and set(seen) == {"_"}:
             raise BrownclustError(f"{first.where()}: every tag is _; give a tagged file, or another --column")
+        metrics.warn_of_strays(seen, display_name(file.path))
 
-    def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
-        for sentence in conll.read_sentences(path, _ANY_LAYOUT, encoding, errors):
+    def inputs(self, file: InputFile) -> Iterator[tuple[Sentence, Any]]:
+        for sentence in file.sentences(*_ANY_LAYOUT):
             yield Sentence(sentence.words), sentence
 
     def text(self, predicted: Sentence, source: conll.Sentence) -> str:
@@ -114,17 +139,17 @@ class Tagging(Task):
 
 @dataclass
 class Segmentation(Task):
-    def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
+    def gold(self, file: InputFile) -> Iterator[Sentence]:
         first, spaced = None, False
-        for sentence in conll.read_sentences(path, (conll.TEXT, conll.CONLLU), encoding, errors):
+        for sentence in file.sentences(conll.TEXT, conll.CONLLU):
             first, spaced = first or sentence, spaced or len(sentence) > 1
             if words := " ".join(sentence.words).split():
                 yield to_characters(words)
         if first and not spaced:
             raise BrownclustError(f"{first.where()}: no sentence has two words; put spaces between words")
 
-    def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
-        for line in read_lines(path, encoding, errors):
+    def inputs(self, file: InputFile) -> Iterator[tuple[Sentence, Any]]:
+        for line in file.lines():
             yield self.question(line.split()), line
 
     def text(self, predicted: Sentence, source: str) -> str:
@@ -155,11 +180,11 @@ class Segmentation(Task):
 
 @dataclass
 class Morphology(Task):
-    def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
-        return (Sentence(words, tags) for words, tags in mecab.read_corpus(path, encoding, errors))
+    def gold(self, file: InputFile) -> Iterator[Sentence]:
+        return (Sentence(words, tags) for words, tags in file.analyses())
 
-    def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
-        return ((Sentence(self.tokens(line)), None) for line in read_lines(path, encoding, errors))
+    def inputs(self, file: InputFile) -> Iterator[tuple[Sentence, Any]]:
+        return ((Sentence(self.tokens(line)), None) for line in file.lines())
 
     def text(self, predicted: Sentence, source: None) -> str:
         return mecab.sentence_text(predicted.words, predicted.tags)
@@ -194,15 +219,15 @@ def _tree_fault(heads: Sequence[int]) -> tuple[int, str] | None:
 
 @dataclass
 class Parsing(Task):
-    def gold(self, path: PathName, encoding: str, errors: str) -> Iterator[Sentence]:
-        for sentence in conll.read_sentences(path, (conll.CONLLU,), encoding, errors):
+    def gold(self, file: InputFile) -> Iterator[Sentence]:
+        for sentence in file.sentences(conll.CONLLU):
             heads = [int(head[:18]) if head.isdecimal() else -1 for head in sentence.column(conll.HEAD)]
             if fault := _tree_fault(heads):
                 raise BrownclustError(f"{sentence.where(fault[0])}: {fault[1]}")
             yield Sentence(sentence.words, sentence.column(conll.UPOS), heads, sentence.column(conll.DEPREL))
 
-    def inputs(self, path: PathName, encoding: str, errors: str) -> Iterator[tuple[Sentence, Any]]:
-        for number, given in enumerate(conll.read_sentences(path, _ANY_LAYOUT, encoding, errors), 1):
+    def inputs(self, file: InputFile) -> Iterator[tuple[Sentence, Any]]:
+        for number, given in enumerate(file.sentences(*_ANY_LAYOUT), 1):
             sentence = given.as_conllu()
             if sentence is not given:
                 sentence.kept.insert(0, (0, f"# sent_id = {number}"))
@@ -214,6 +239,7 @@ class Parsing(Task):
             source.rows, predicted.tags, predicted.heads, predicted.relations, strict=True
         ):
             row[conll.UPOS], row[conll.HEAD], row[conll.DEPREL] = tag, str(head), relation
+            row[conll.DEPS] = "_"  # The input's would contradict the new tree.
         return source.text()
 
     def score(

@@ -23,6 +23,9 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.runtime.progress import Progress, silent
 
+VECTOR_UNIT = np.float32(127)
+"""A model keeps word vectors in eight bits, as multiples of one over this."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -67,6 +70,8 @@ class Training:
     dev: Sequence[Sentence] = ()
     """Gold sentences to tune and stop on. Empty without `--dev`."""
     clusters: Clustering | None = None
+    vectors: Callable[[], np.ndarray | None] = lambda: None
+    """Gives an int8 vector for each entry of a look-up in `clusters`, if they have the counts for that."""
     seed: int = 0
     threads: int = 1
     progress: Progress = silent

@@ -1,5 +1,6 @@
 """Which models there are. Each is imported only when it is used."""
 
+from contextlib import nullcontext
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,21 +13,21 @@ if TYPE_CHECKING:
 class Entry(NamedTuple):
     module: str
     name: str
-    extra: str
+    extra: str | None = None
 
 
 MODELS = {
     "tag": {
-        "crf": Entry("crf.tagger", "CrfTagger", "tasks"),
+        "crf": Entry("crf.tagger", "CrfTagger"),
         "dense": Entry("neural.dense_tagger", "DenseTagger", "neural"),
     },
     "segment": {
-        "crf": Entry("crf.segmenter", "CrfSegmenter", "tasks"),
+        "crf": Entry("crf.segmenter", "CrfSegmenter"),
         "lstm": Entry("neural.lstm_segmenter", "LstmSegmenter", "neural"),
     },
-    "morph": {"lattice": Entry("lattice.analyser", "LatticeAnalyser", "tasks")},
+    "morph": {"lattice": Entry("lattice.analyser", "LatticeAnalyser")},
     "parse": {
-        "transition": Entry("parsing.transition_parser", "TransitionParser", "tasks"),
+        "transition": Entry("parsing.transition_parser", "TransitionParser"),
         "neural": Entry("neural.chen_manning", "NeuralParser", "neural"),
         "graph": Entry("neural.graph_parser", "GraphParser", "neural"),
     },
@@ -46,5 +47,5 @@ def model_name(task: str, model: str | None) -> str:
 def model_class(task: str, model: str | None) -> "type[Model]":
     name = model_name(task, model)
     entry = MODELS[task][name]
-    with needs_extra(entry.extra):
+    with needs_extra(entry.extra) if entry.extra else nullcontext():
         return getattr(import_module(f"brownclust.tasks.{entry.module}"), entry.name)

@@ -8,7 +8,10 @@ import pytest
 from brownclust import BrownclustError, tasks
 from brownclust.tasks import Sentence
 from brownclust.tasks.chain import best_labels
-from brownclust.tasks.crf.attributes import Template, window
+from brownclust.tasks.crf import design
+from brownclust.tasks.crf.attributes import Features, Template, window
+from brownclust.tasks.crf.fitting import train_chain
+from brownclust.tasks.crf.likelihood import label_probabilities
 from brownclust.tasks.crf.linear_chain import Fitting, LinearChain
 from brownclust.tasks.protocol import Training
 
@@ -33,7 +36,8 @@ def test_a_long_chain_keeps_its_precision():
     assert best_labels(scores, np.array([5000]), np.zeros((2, 2), np.float32)).all()
 
 
-def test_decoding_agrees_with_crfsuite(tmp_path):
+def test_probabilities_agree_with_crfsuite(tmp_path, monkeypatch):
+    monkeypatch.setattr(design, "_MOST_RIVALS", 0)  # CRFsuite has weights only for pairs that it saw.
     draw = random.Random(0)
 
     def sentence(letters):
@@ -52,7 +56,7 @@ def test_decoding_agrees_with_crfsuite(tmp_path):
         return [
             [
                 f"{number} {[value(view, place + shift + offset) for view, offset in parts]}"
-                for number, (parts, shifts) in enumerate(templates)
+                for number, (parts, shifts, _) in enumerate(templates)
                 for shift in shifts
             ]
             for place in range(len(words))
@@ -66,9 +70,16 @@ def test_decoding_agrees_with_crfsuite(tmp_path):
     trainer.train(str(tmp_path / "model"))
     theirs = pycrfsuite.Tagger()
     theirs.open(str(tmp_path / "model"))
-    ours = LinearChain.train(Training(train), describe, templates, Fitting(l1=0, l2=0.5, iterations=1000))
-    predicted = LinearChain.restore(ours.store()).predict(test, describe)
-    assert [each.tags for each in predicted] == [theirs.tag(attributes(each.words)) for each in test]
+    ours, _ = train_chain(
+        Training(train), describe, Features(templates), Fitting(l1=0, l2=0.5, iterations=1000)
+    )
+    ours = LinearChain.restore(ours.store())
+    for each in test:
+        theirs.set(attributes(each.words))
+        expected = [[theirs.marginal(tag, place) for tag in ours.labels] for place in range(len(each.words))]
+        described = ours.described([each.words], describe)
+        found = label_probabilities(ours.scores(described), described.batch.lengths, ours.transitions)
+        assert found == pytest.approx(np.array(expected), abs=0.01)
 
 
 def test_the_recall_bias_is_tuned_on_dev():

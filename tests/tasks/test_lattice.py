@@ -11,11 +11,11 @@ from brownclust import Clusters, tasks
 from brownclust.tasks import Sentence
 from brownclust.tasks.lattice.analyser import make_design
 from brownclust.tasks.lattice.graph import RUN, Lattice, as_text, build_lattice
-from brownclust.tasks.lattice.lbfgs import minimise
 from brownclust.tasks.lattice.lexicon import build_lexicon, count_tag_fields, shape
 from brownclust.tasks.lattice.likelihood import Likelihood
 from brownclust.tasks.lattice.paths import best_path, marginals
 from brownclust.tasks.lattice.trie import build_trie, trie_order
+from brownclust.tasks.lbfgs import minimise
 from brownclust.tasks.protocol import Training
 
 NOUNS, VERBS = ["山", "川", "山川", "花火", "火", "花"], ["見る", "はる", "きく"]

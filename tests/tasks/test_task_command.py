@@ -161,8 +161,10 @@ def test_gain_bootstraps_f1(planted):
     ],
 )
 def test_bad_training_files(refused, task, text, message):
-    assert message in refused("task", "train", task, write("train", text), "-o", write("model", "older"))
-    assert Path("model").read_text() == "older"
+    tasks.train("tag", [Sentence(["a"], ["X"])], output="model")
+    older = Path("model").read_bytes()
+    assert message in refused("task", "train", task, write("train", text), "-o", "model")
+    assert Path("model").read_bytes() == older
 
 
 @pytest.mark.parametrize(
@@ -213,12 +215,13 @@ def test_help_lists_the_named_models_settings(cli):
 
 
 def test_a_missing_extra_gives_the_install_command():
-    code = "import sys; sys.modules['pycrfsuite'] = None; from brownclust_cli.main import main; main()"
+    code = "import sys; sys.modules['torch'] = None; from brownclust_cli.main import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", code, "task", "train", "tag", "x", "-o", "y"], capture_output=True
+        [sys.executable, "-c", code, "task", "train", "tag", "x", "-o", "y", "--model", "dense"],
+        capture_output=True,
     )
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
-    assert b"pip install '.[tasks]'" in done.stderr
+    assert b"[neural]" in done.stderr
 
 
 class Chain(Model):

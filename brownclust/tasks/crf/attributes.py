@@ -7,14 +7,15 @@ offsets from the token, and an attribute is a template with its values. Each wor
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brownclust.features.paths import PathFeatures
 
-Describe = Callable[[list[str]], Mapping[str, Sequence[str]]]
-"""Gives, for each view, the value of each word."""
+Views = Mapping[str, Any]
+"""For each view, the value of each word: a sequence of strings, or a matrix of vectors."""
+Describe = Callable[[list[str]], Views]
 Values = dict[str, dict[str, int]]
 """For each view, its values in training, numbered from FIRST_VALUE."""
 UNSEEN, EDGE, FIRST_VALUE = 0, 1, 2
@@ -25,6 +26,18 @@ class Template(NamedTuple):
     """Views and their offsets."""
     shifts: Sequence[int] = (0,)
     """The template applies this far from the token, with the same weights at each distance."""
+    scale: float = 1
+    """The attributes' value in training. A smaller one holds their weights closer to zero."""
+
+
+class Features(NamedTuple):
+    """A model's templates."""
+
+    plain: Sequence[Template]
+    clustered: Sequence[Template] = ()
+    """Those whose views come from clusters."""
+    vectors: Sequence[Template] = ()
+    """Each is one view that gives vectors, at one offset. They come from clusters too."""
 
 
 def number_values(values: Sequence[str]) -> dict[str, int]:
@@ -54,16 +67,21 @@ class Described:
     """A batch with the number of each type's value in each view."""
 
     batch: Batch
+    views: Views
     values: Values
     numbers: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, batch: Batch, views: Mapping[str, Sequence[str]], values: Values) -> "Described":
+    def of(cls, batch: Batch, views: Views, values: Values) -> "Described":
         numbers = {
             view: np.fromiter(chain([EDGE], map(known.get, views[view], repeat(UNSEEN))), np.int64)
             for view, known in values.items()
         }
-        return cls(batch, values, numbers)
+        return cls(batch, views, values, numbers)
+
+    def vectors(self, view: str) -> np.ndarray:
+        """(types, D), with zeros for type 0."""
+        return np.pad(self.views[view], [(1, 0), (0, 0)])
 
     def keys(self, template: Template, shift: int) -> np.ndarray:
         """(tokens,) int64: the template's values at each token, packed. Three views of two million fit."""
@@ -77,7 +95,9 @@ class Described:
 
 
 def reach(templates: Sequence[Template]) -> int:
-    return max(abs(offset + shift) for parts, shifts in templates for _, offset in parts for shift in shifts)
+    return max(
+        abs(offset + shift) for parts, shifts, _ in templates for _, offset in parts for shift in shifts
+    )
 
 
 def window(view: str, length: int, sides: int = 1) -> list[Template]:
@@ -86,9 +106,11 @@ def window(view: str, length: int, sides: int = 1) -> list[Template]:
     return [Template([(view, start + step) for step in range(length)]) for start in starts]
 
 
-def path_views(paths: PathFeatures | None, words: Sequence[str], label: str = "") -> dict[str, Sequence[str]]:
-    """One view for each of the words' path prefixes."""
-    if paths is None:
-        return {}
-    columns = zip(*map(paths.values, words), strict=True)
+def scaled(templates: Sequence[Template], scale: float) -> list[Template]:
+    return [template._replace(scale=scale) for template in templates]
+
+
+def path_views(paths: PathFeatures, entries: np.ndarray, label: str = "") -> dict[str, Sequence[str]]:
+    """One view for each path prefix of these entries of the look-up."""
+    columns = zip(*map(paths.table.__getitem__, paths.entry_rows[entries].tolist()), strict=True)
     return {label + name: column for name, column in zip(paths.names, columns, strict=True)}

@@ -3,16 +3,16 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from brownclust.classes.clustering import Clustering
 from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.tasks.bmes import to_words
-from brownclust.tasks.crf.attributes import Template, path_views, window
+from brownclust.tasks.crf.attributes import Features, Template, Views, path_views, window
 from brownclust.tasks.crf.linear_chain import Fitting
 from brownclust.tasks.crf.model import CrfModel
 from brownclust.tasks.crf.word_list import WordList, folds
-from brownclust.tasks.protocol import Sentence, Stored, Training
+from brownclust.tasks.protocol import VECTOR_UNIT, Sentence, Stored, Training
 from brownclust.tasks.scripts import character_type
 from brownclust.tasks.settings import with_default
 
@@ -34,20 +34,27 @@ class CrfSegmenter(CrfModel):
 
     _words: WordList
 
-    def describe(self, marked: list[str]) -> dict[str, Sequence[str]]:
+    def describe(self, marked: list[str]) -> Views:
         characters = [token[-1] for token in marked]
-        views = path_views(self.paths, characters) | {"matches": [token[:-1] for token in marked]}
+        views: dict[str, Any] = {"matches": [token[:-1] for token in marked]}
         views |= {name: [token[place] for token in marked] for place, name in enumerate(_MATCHES)}
-        return views | {"character": [*map(_folded, characters)], "type": [*map(character_type, characters)]}
-
-    def templates(self, training: Training) -> list[Template]:
-        templates = [*window("character", 1), *window("character", 2, 2), *window("type", 3)]
-        templates += window("matches", 1)
-        templates += [Template([("character", 0), (view, 0)]) for view in ("begins", "ends")]
+        views |= {"character": [*map(_folded, characters)], "type": [*map(character_type, characters)]}
         if self.paths is not None:
-            fine = self.paths.names[-1]
-            templates += [*window(fine, 1), *window(fine, 2)]
-        return templates
+            entries = self.paths.lookup.find(characters).entries
+            views |= path_views(self.paths, entries)
+            if self.vectors is not None:
+                views["vector"] = self.vectors[entries] / VECTOR_UNIT
+        return views
+
+    def features(self, training: Training) -> Features:
+        plain = [*window("character", 1), *window("character", 2, 2), *window("type", 3)]
+        plain += window("matches", 1)
+        plain += [Template([("character", 0), (view, 0)]) for view in ("begins", "ends")]
+        if self.paths is None:
+            return Features(plain)
+        fine = self.paths.names[-1]
+        vectors = [] if self.vectors is None else window("vector", 1)
+        return Features(plain, [*window(fine, 1), *window(fine, 2)], vectors)
 
     @classmethod
     def train(cls, training: Training, settings: Fitting) -> Self:

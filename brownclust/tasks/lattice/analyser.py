@@ -16,12 +16,12 @@ from brownclust.tasks.batches import batches
 from brownclust.tasks.lattice import features
 from brownclust.tasks.lattice.features import BOUNDARY_BITS, Alphabet, numbered
 from brownclust.tasks.lattice.graph import GAP, as_text, build_lattice
-from brownclust.tasks.lattice.lbfgs import minimise
 from brownclust.tasks.lattice.lexicon import Lexicon, build_lexicon, count_tag_fields
 from brownclust.tasks.lattice.likelihood import Design, Likelihood, character_scores, link_scores
 from brownclust.tasks.lattice.paths import best_path
 from brownclust.tasks.lattice.scoring import Tables, node_scores
 from brownclust.tasks.lattice.trie import Trie
+from brownclust.tasks.lbfgs import minimise
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training
 from brownclust.tasks.settings import setting
 

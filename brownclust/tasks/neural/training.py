@@ -1,5 +1,6 @@
 """The one training loop. A batch holds sequences of exactly one length, so nothing is padded or masked."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -80,11 +81,15 @@ def adam(network: nn.Module, rate: float) -> Callable[[float], None]:
     return step
 
 
+_GENERATOR = threading.RLock()
+"""PyTorch has one generator for the whole process, so trainings in several threads take turns."""
+
+
 @contextmanager
 def seeded(training: Training) -> Iterator[None]:
     """PyTorch with this training's seed and threads. The caller's own come back afterwards."""
-    threads = torch.get_num_threads()
-    with torch.random.fork_rng(devices=[]):
+    with _GENERATOR, torch.random.fork_rng(devices=[]):
+        threads = torch.get_num_threads()
         torch.manual_seed(training.seed % 2**63)
         torch.set_num_threads(training.threads)
         try:

@@ -15,6 +15,7 @@ from brownclust.tasks.parsing.tagging import jackknifed, tagged, train_tagger
 from brownclust.tasks.parsing.treebank import Text, Treebank, list_relations, make_treebank
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training
 from brownclust.tasks.settings import setting
+from brownclust.tasks.trust import trust_setting
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class ParserSettings(EpochSettings):
         least=1,
         most=20,
     )
+    trust: float | None = trust_setting()
 
 
 class Attacher:
@@ -59,11 +61,18 @@ class Parser(Model):
         self.tagger, self.relations, self.attacher = tagger, relations, attacher
 
     @classmethod
+    def tuned(cls, settings: Any, training: Training, tagger: CrfTagger, relations: list[str]) -> Any:
+        """The settings, with any that are left open chosen. The sentences have predicted tags by now."""
+        return settings
+
+    @classmethod
     def train(cls, training: Training, settings: ParserSettings) -> Self:
-        tagger = train_tagger(training, settings.tagger_iterations)
+        tagger = train_tagger(training, settings.tagger_iterations, settings.trust)
         relations = list_relations(training.sentences)
-        treebank = make_treebank(jackknifed(training, settings.folds), relations)
-        training = replace(training, dev=tagged(tagger, training.dev))
+        retagged = jackknifed(training, settings.folds, tagger.trust)
+        training = replace(training, sentences=retagged, dev=tagged(tagger, training.dev))
+        settings = cls.tuned(settings, training, tagger, relations)
+        treebank = make_treebank(retagged, relations)
         attachers = cls.attacher_type.epochs(treebank, training, settings)
         return best_epoch((cls(tagger, relations, attacher) for attacher in attachers), training, settings)
 

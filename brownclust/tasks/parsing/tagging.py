@@ -18,11 +18,11 @@ def tagged(tagger: CrfTagger, sentences: Sequence[Sentence]) -> list[Sentence]:
     return [replace(sentence, tags=found.tags) for sentence, found in pairs]
 
 
-def train_tagger(training: Training, iterations: int) -> CrfTagger:
-    return CrfTagger.train(training, CrfTagger.Settings(iterations=iterations))
+def train_tagger(training: Training, iterations: int, trust: float | None) -> CrfTagger:
+    return CrfTagger.train(training, CrfTagger.Settings(iterations=iterations, trust=trust))
 
 
-def jackknifed(training: Training, folds: int) -> list[Sentence]:
+def jackknifed(training: Training, folds: int, trust: float) -> list[Sentence]:
     """The training set, each part tagged by a tagger that has not seen it. One part keeps its gold tags.
 
     The parts are consecutive, so that a document's own words are as new as they will be in use.
@@ -34,5 +34,5 @@ def jackknifed(training: Training, folds: int) -> list[Sentence]:
     result: list[Sentence] = []
     for start, end in pairwise(np.arange(folds + 1) * len(sentences) // folds):
         rest = replace(training, sentences=sentences[:start] + sentences[end:])
-        result += tagged(CrfTagger.train(rest, _QUICK), sentences[start:end])
+        result += tagged(CrfTagger.train(rest, replace(_QUICK, trust=trust)), sentences[start:end])
     return result

@@ -63,6 +63,11 @@ def templates(clustered: bool) -> tuple[np.ndarray, int]:
     return np.array([[_ATOMS.index(atom) for atom in atoms] for atoms in padded], np.int32), len(moves)
 
 
+def uses_clusters(numbered: np.ndarray) -> np.ndarray:
+    """For each of these templates, whether it has an atom that comes from clusters."""
+    return np.array([atom.endswith((".c", ".m", ".f")) for atom in _ATOMS])[numbered].any(axis=1)
+
+
 def attributes(words: Sequence[str], tags: Sequence[str], paths: PathFeatures | None) -> np.ndarray:
     """(words + 1, A) uint32: a hash of each attribute of each word, and zeros for no word."""
     kinds: dict[tuple[str, str], int] = {}

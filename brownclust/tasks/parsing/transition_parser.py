@@ -1,23 +1,27 @@
 """The greedy arc-standard parser with sparse features."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
 from brownclust.features.paths import PathFeatures
+from brownclust.tasks.crf.tagger import CrfTagger
 from brownclust.tasks.parsing import arc_standard, linear
 from brownclust.tasks.parsing.epochs import inherited
 from brownclust.tasks.parsing.parser import Attacher, Parser, ParserSettings
-from brownclust.tasks.parsing.templates import PREFIXES, attributes, templates
-from brownclust.tasks.parsing.treebank import Text, Treebank
+from brownclust.tasks.parsing.templates import PREFIXES, attributes, templates, uses_clusters
+from brownclust.tasks.parsing.treebank import Text, Treebank, make_treebank
 from brownclust.tasks.protocol import Stored, Training
 from brownclust.tasks.settings import setting
+from brownclust.tasks.trust import LEVELS, best_level, blend, trials
 
 _STEP = 8192  # Views between reports of progress.
+_TRIAL_EPOCHS = 3
 _WEIGHTS_PER_VIEW, _FEWEST_WEIGHTS, _MOST_WEIGHTS = 24, 1 << 16, 1 << 25
 
 
@@ -38,24 +42,37 @@ class SparseAttacher(Attacher):
         return linear.Features(attributes(text.words, text.tags, self.paths), *self.templates, self.relations)
 
     @classmethod
-    def epochs(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
+    def passes(
+        cls, treebank: Treebank, training: Training, settings: Settings, clustered: bool
+    ) -> Iterator[np.ndarray]:
+        """The averaged weights after each pass. Unless `clustered`, the clusters' features are left out."""
         views, actions = treebank.oracle()
         size = np.clip(_WEIGHTS_PER_VIEW * len(views), _FEWEST_WEIGHTS, _MOST_WEIGHTS) + treebank.relations
         weights, lag = np.zeros(size, np.float32), np.zeros(size)
         learner = linear.Learner(weights, lag, float(settings.margin), float(settings.dropout))
-        attacher = cls(weights, treebank.relations, training.clusters)
-        features = attacher._features(treebank.text)
-        random, steps = np.random.default_rng(training.seed), 0
+        features = cls(weights, treebank.relations, training.clusters)._features(treebank.text)
+        always_dropped = uses_clusters(features.templates) & (not clustered)
+        random, steps = np.random.default_rng([training.seed, clustered]), 0
         for _ in range(settings.epochs):
             order = random.permutation(len(views))
             for first in range(0, order.size, _STEP):
                 rows = order[first : first + _STEP]
                 noise = random.random((rows.size, len(features.templates)), np.float32)
+                noise -= always_dropped
                 linear.learn(features, learner, views[rows], actions[rows], steps, noise)
                 steps += rows.size
                 training.progress("Training the parser", steps, settings.epochs * order.size)
-            attacher.weights = (weights - lag / max(steps, 1)).astype(np.float32)
-            yield attacher
+            yield (weights - lag / max(steps, 1)).astype(np.float32)
+
+    @classmethod
+    def epochs(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
+        trust = 0 if training.clusters is None else settings.trust
+        plain, clustered = (cls.passes(treebank, training, settings, each) for each in (False, True))
+        if trust in (0, 1):
+            passes = clustered if trust else plain
+        else:
+            passes = map(partial(blend, trust=trust), plain, clustered)
+        return (cls(weights, treebank.relations, training.clusters) for weights in passes)
 
     def attach(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
         return arc_standard.parse(text.starts, partial(linear.choose, self._features(text), self.weights))
@@ -75,3 +92,25 @@ class SparseAttacher(Attacher):
 class TransitionParser(Parser):
     Settings = Settings
     attacher_type = SparseAttacher
+
+    @classmethod
+    def tuned(cls, settings: Any, training: Training, tagger: CrfTagger, relations: list[str]) -> Any:
+        """Chooses the trust, after a few passes."""
+        if training.clusters is None or settings.trust is not None:
+            return settings
+        quick, errors = replace(settings, epochs=min(settings.epochs, _TRIAL_EPOCHS)), np.zeros(len(LEVELS))
+        for rest, held_out in (
+            [(training.sentences, training.dev)] if training.dev else trials(training.sentences)
+        ):
+            treebank = make_treebank(rest, relations)
+            plain, clustered = (
+                deque(SparseAttacher.passes(treebank, training, quick, each), 1).pop()
+                for each in (False, True)
+            )
+            for level, trust in enumerate(LEVELS):
+                attacher = SparseAttacher(
+                    blend(plain, clustered, trust), treebank.relations, training.clusters
+                )
+                errors[level] -= training.score(held_out, cls(tagger, relations, attacher).predict(held_out))
+        smoothed = np.polyval(np.polyfit(LEVELS, errors, 2), LEVELS)  # Greedy parses are noisy.
+        return replace(settings, trust=best_level(smoothed, "the arcs"))

@@ -58,12 +58,18 @@ def _sizes(context: click.Context, option: click.Parameter, text: str | None) ->
 
 _task = click.argument("task", type=click.Choice(list(MODELS)))
 _gold_tags = click.option("--gold-tags", is_flag=True, help="Give a parser the file's tags, not its own.")
+_layout = click.option(
+    "--layout",
+    type=click.Choice(["conllu", "columns", "text"]),
+    help="What the files are.  [default: detected]",
+)
 _training = options.together(
     click.option("--dev", metavar="FILE", help="Labelled sentences to tune and stop on."),
     click.option("--model", metavar="NAME", help=f"By default the task's first. {_MODELS}."),
     click.option(
         "--column", help="Where the tags are: upos, xpos or a number.  [default: upos, or the last]"
     ),
+    _layout,
     options.encoding,
     options.seed,
     options.threads,
@@ -108,7 +114,7 @@ def train(task: str, train_path: str, output: str, as_json: bool, quiet: bool, *
     started = time.monotonic()
     if output == "-":
         raise click.UsageError("a model is a file; name one with -o.")
-    options.guard_output(output, [train_path, settings["clusters"], *_input_paths(settings)])
+    options.guard_output(output, [train_path, settings["clusters"], *_input_paths(settings)], "task model")
     from brownclust import tasks
 
     with reporting(quiet) as progress:
@@ -122,6 +128,7 @@ def train(task: str, train_path: str, output: str, as_json: bool, quiet: bool, *
 @click.argument("file")
 @options.output_file
 @_gold_tags
+@_layout
 @options.encoding
 @options.quiet
 def run(model: str, file: str, output: str | None, quiet: bool, **settings: Any) -> None:
@@ -145,6 +152,7 @@ def run(model: str, file: str, output: str | None, quiet: bool, **settings: Any)
 @click.argument("model")
 @click.argument("test")
 @_gold_tags
+@_layout
 @options.encoding
 @options.as_json
 @options.quiet
