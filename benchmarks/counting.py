@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 
 import numpy as np
 
@@ -47,6 +48,51 @@ def pipe(data, scratch):
         yield {"Copies": copies, "Tokens": f"{tokens:,}", "Seconds": run.seconds, "Peak MB": run.megabytes}
 
 
+def dask(data, scratch):
+    """One uncompressed file on local workers of one thread each, which are already running."""
+    from distributed import LocalCluster
+
+    books, copies = data / "corpora/books.txt", scratch / "books-8.txt"
+    measure("cat", *[books] * 8, stdout=copies)
+    seconds = {}
+    for workers in (1, 2):
+        settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+        with LocalCluster(n_workers=workers, **settings) as local:
+            options = ["--scheduler", local.scheduler_address]
+            count(data / "corpora/spanish.txt", scratch, *options)  # Every worker loads its kernels.
+            for text in (books, copies):
+                seconds[text, workers] = count(text, scratch, *options).seconds
+    for text in (books, copies):
+        one, two = seconds[text, 1], seconds[text, 2]
+        yield {"File": text.name, "One worker, s": one, "Two workers, s": two, "Speed": one / two}
+
+
+def stages(data, scratch):
+    """The rate of each step of counting on Dask, on one core."""
+    import brownclust
+    from brownclust.corpus import sharding
+    from brownclust.corpus.counter import Counter
+    from brownclust.corpus.reading import Reading
+
+    def timed(function, *arguments):
+        started = time.perf_counter()
+        return function(*arguments), time.perf_counter() - started
+
+    brownclust.count(__file__)
+    counter, dealt = Counter(Reading(), threads=1), []
+    for half in ("books-1.txt", "books-2.txt"):
+        counts, counting = timed(sharding._count, str(data / "corpora" / half), Reading())
+        ids, numbering = timed(counter.add_words, counts.words)
+        shards, dealing = timed(sharding._deal, counts, ids, 64)
+        dealt.append(shards)
+    _, adding = timed(lambda: list(map(sharding._add, *dealt)))
+    entries = sum(run.keys.size for shards in dealt for run in shards)
+    yield {"Step": "Counting, tokens", "Millions a second": counts.tokens / counting / 1e6}
+    yield {"Step": "Numbering, words", "Millions a second": len(counts.words) / numbering / 1e6}
+    yield {"Step": "Dealing, bigrams", "Millions a second": counts.pairs.size / dealing / 1e6}
+    yield {"Step": "Adding, bigrams", "Millions a second": entries / adding / 1e6}
+
+
 def write_zipfian(path, types, draws):
     """Every type once, and `draws` more tokens with chances that fall as 1 / rank, shuffled."""
     rng = np.random.default_rng(0)
@@ -85,4 +131,4 @@ def vocabulary(data, scratch):
 
 
 if __name__ == "__main__":
-    main(__doc__, [files, pipe, vocabulary])
+    main(__doc__, [files, pipe, dask, stages, vocabulary])

@@ -1,5 +1,6 @@
 """Bigram counts, and the file that stores them."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -71,6 +72,10 @@ class BigramCounts:
         return (
             f"<BigramCounts: {self.tokens:,} tokens, {len(self.words):,} words, {self.pairs.size:,} bigrams>"
         )
+
+    def __sizeof__(self) -> int:
+        """By this, Dask decides what to spill and where to run a task."""
+        return self.pairs.nbytes + self.counts.nbytes + sum(map(sys.getsizeof, self.words))
 
     def itself(self) -> "BigramCounts":
         """For callers that take counts lazily. Unlike a lambda, a method can be copied and pickled."""

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ Future = Any  # Dask's, which is optional and has no types
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 """How long a scheduler may be without any worker."""
-_POLL_SECONDS = 1.0
+POLL_SECONDS = 1.0
 _TASKS_PER_THREAD = 2
 
 
@@ -48,7 +48,7 @@ class Workers:
             if not told:
                 logging.getLogger("brownclust").info("Waiting up to %d s for a Dask worker.", WORKER_SECONDS)
                 told = True
-            time.sleep(_POLL_SECONDS / 10)
+            time.sleep(POLL_SECONDS / 10)
         return threads
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Future:
@@ -61,19 +61,22 @@ class Workers:
         """Wait for a task and fetch its result. `name` is what messages call its input."""
         from distributed import KilledWorker
 
-        while True:
-            try:
-                return future.result(timeout=_POLL_SECONDS)
-            except KilledWorker:
-                raise BrownclustError(
-                    f"{name}: workers keep dying on it; split the file or give them more memory"
-                ) from None
-            except (CancelledError, OSError) as error:  # A time-out is an OSError too.
-                if future.status == "error":
-                    raise
-                if not isinstance(error, TimeoutError):
-                    raise self._lost() from None
-                self.threads()
+        # Dask's own time-out would also break off a long transfer, so the waiting is done on a thread.
+        waiter = ThreadPoolExecutor(1)
+        fetched = waiter.submit(future.result)
+        waiter.shutdown(wait=False)
+        while not wait([fetched], POLL_SECONDS).done:
+            self.threads()
+        try:
+            return fetched.result()
+        except KilledWorker:
+            raise BrownclustError(
+                f"{name}: workers keep dying on it; split the file or give them more memory"
+            ) from None
+        except (CancelledError, OSError):
+            if future.status == "error":  # The task's own
+                raise
+            raise self._lost() from None
 
     def ahead(self, start: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
         """Each item, in order, with what `start` gave for it. Just enough are started to keep all busy."""

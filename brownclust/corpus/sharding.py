@@ -7,7 +7,7 @@ So each distinct bigram reaches this machine once.
 
 import math
 import os
-from operator import attrgetter, getitem
+from operator import getitem
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from brownclust.corpus.reading import Reading
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.corpus.sources import Source, describe, split_source
 from brownclust.errors import BrownclustError
+from brownclust.files.archive import pack_strings, unpack_strings
 from brownclust.files.text import is_remote
 from brownclust.runtime.progress import Progress
 
@@ -51,10 +52,17 @@ def _count(piece: Source, reading: Reading) -> BigramCounts:
     return counter.result()
 
 
+def _words(counts: BigramCounts) -> np.ndarray:
+    """Packed, since Dask would send a list's items one by one."""
+    return pack_strings(counts.words)
+
+
 def _deal(counts: BigramCounts, ids: np.ndarray, shards: int) -> list[Run]:
     pairs, tallies = counts.relabel(ids)
-    owners = unpack_pairs(pairs)[0] % shards
-    return [Run(pairs[owners == shard], tallies[owners == shard]) for shard in range(shards)]
+    owners = (unpack_pairs(pairs)[0] % shards).astype(np.uint8)
+    order = np.argsort(owners, kind="stable")
+    ends = np.cumsum(np.bincount(owners, minlength=shards))
+    return [Run(pairs[part], tallies[part]) for part in np.split(order, ends[:-1])]
 
 
 def _received(run: Run) -> Run:
@@ -103,11 +111,11 @@ def count_on_workers(
 
         def start(piece: Source) -> tuple[Future, Future]:
             counts = workers.submit(_count, piece, reading)
-            return counts, workers.submit(attrgetter("words"), counts)
+            return counts, workers.submit(_words, counts)
 
         for done, (piece, (counts, words)) in enumerate(workers.ahead(start, pieces)):
             progress("counting on the workers", done, len(pieces))
-            ids = counter.add_words(workers.result(words, describe([piece])))
+            ids = counter.add_words(unpack_strings(workers.result(words, describe([piece]))))
             dealt = workers.submit(_deal, counts, ids, len(shards))
             for number, shard in enumerate(shards):
                 shard.add(workers.submit(getitem, dealt, number))

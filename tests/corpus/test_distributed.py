@@ -44,6 +44,15 @@ def test_one_file_is_split_among_the_workers(monkeypatch, cli, tmp_path, workers
     assert totals[0] == 2
 
 
+def test_a_result_may_take_longer_to_fetch_than_a_poll(monkeypatch, tmp_path, workers):
+    monkeypatch.setattr(distributed, "POLL_SECONDS", 0.002)
+    words = [f"w{number}" for number in range(150_000)]
+    assert (
+        brownclust.count(write(tmp_path / "text", [words]), scheduler=workers.scheduler_address).words
+        == words
+    )
+
+
 def test_a_workers_error_is_one_line(refused, tmp_path, workers):
     (tmp_path / "bad").write_bytes(b"a\n\xff")
     address = workers.scheduler_address
