@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from pathlib import Path
 
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import check_output, check_outputs
@@ -42,7 +43,7 @@ def _expanded_pattern(names: Sequence[str]) -> str | None:
     extension = extensions.pop()
     start = os.path.commonprefix([name.removesuffix(extension) for name in names])  # noqa: RUF071
     matches = glob.glob(f"{glob.escape(start)}*{glob.escape(extension)}")
-    return f"{start}*{extension}" if set(matches) == set(names) else None
+    return f"{start}*{extension}" if set(map(Path, matches)) == set(map(Path, names)) else None
 
 
 def _as_locales_sort(name: str) -> list[str]:
@@ -52,10 +53,10 @@ def _as_locales_sort(name: str) -> list[str]:
 def guard_forgotten_name(arguments: Sequence[str]) -> None:
     """Refuse `-o texts/*.txt`, in which the shell has made the first text the output."""
     for place, argument in enumerate(arguments):
-        if argument in ("-o", "--output"):
+        if argument in ("-o", "--output", "--plot"):
             names = list(takewhile(os.path.isfile, arguments[place + 1 :]))
             if pattern := _expanded_pattern(names):
                 raise BrownclustError(
-                    f"-o is followed by all of {pattern}, so the output's name seems to be missing; "
-                    f"give one, or to replace {names[0]}, put -o last"
+                    f"{argument} is followed by all of {pattern}, so the output's name seems to be missing; "
+                    f"give one, or to replace {names[0]}, put {argument} last"
                 )
