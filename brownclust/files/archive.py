@@ -7,7 +7,7 @@ import json
 import mmap
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
@@ -21,6 +21,7 @@ from brownclust.files.kinds import is_archive as is_archive
 from brownclust.files.text import PathName
 
 _ALIGNMENT = 64
+_PIECE_BYTES = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,25 @@ def unpack_strings(packed: np.ndarray) -> list[str]:
     return str(packed.data, "utf-8", "surrogateescape").split("\n")[:-1]
 
 
+def _pieces(content: np.ndarray) -> Iterator[memoryview]:
+    """An array of bytes, bit by bit. One that is mapped from a file is never brought into memory whole."""
+    owner: Any = content
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    only_read = isinstance(owner, mmap.mmap) and memoryview(owner).readonly  # A written page would be lost.
+    for start in range(0, content.size, _PIECE_BYTES):
+        yield content[start : start + _PIECE_BYTES].data
+        if only_read and sys.platform != "win32":
+            owner.madvise(mmap.MADV_DONTNEED)
+
+
+def _checksum(content: np.ndarray) -> int:
+    checksum = 0
+    for piece in _pieces(content):
+        checksum = crc32(piece, checksum)
+    return checksum
+
+
 def write_archive(
     path: PathName, form: Format, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
@@ -51,7 +71,7 @@ def write_archive(
             "dtype": array.dtype.str,
             "shape": array.shape,
             "at": size,
-            "crc": crc32(content.data),
+            "crc": _checksum(content),
         }
         size += content.size + -content.size % _ALIGNMENT
     header = json.dumps(
@@ -61,7 +81,7 @@ def write_archive(
     with atomic_bytes(path, form.kind) as stream:
         stream.write(PREFIX.pack(MAGIC, len(header), crc32(header)) + header)
         for content in contents:
-            stream.write(content.data)
+            stream.writelines(_pieces(content))
             stream.write(bytes(-content.size % _ALIGNMENT))
 
 

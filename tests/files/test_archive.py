@@ -43,3 +43,12 @@ def test_newer_versions_and_other_kinds_are_refused(stored):
         Archive(stored, Format("sample", 1))
     with pytest.raises(BrownclustError, match="a sample file, not a counts file"):
         Archive(stored, Format("counts", 2))
+
+
+def test_mapped_arrays_are_copied_whole_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr("brownclust.files.archive._PIECE_BYTES", 1000)
+    form, first, second = Format("test", 1), tmp_path / "first", tmp_path / "second"
+    write_archive(first, form, {}, {"numbers": np.arange(5000)})
+    write_archive(second, form, {}, {"numbers": Archive(first, form)["numbers"]})
+    assert second.read_bytes() == first.read_bytes()
+    assert Archive(second, form)["numbers"].tolist() == list(range(5000))
