@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import chain
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
 from brownclust.corpus.reading import Corpus, Reading, TextOptions
-from brownclust.corpus.sources import describe
+from brownclust.corpus.sources import describe, record_batches
 from brownclust.corpus.tokens import Tokeniser, document_blocks
 from brownclust.errors import BrownclustError, no_words
 from brownclust.files.text import PathName
@@ -18,9 +18,13 @@ from brownclust.lm import documents, scoring, storage
 from brownclust.lm.model import Model
 from brownclust.lm.scoring import Perplexity, SentenceScore
 from brownclust.lm.text import text_sources
+from brownclust.lm.vocabularies import shared_reading
 from brownclust.runtime.keywords import keywords
 from brownclust.runtime.machine import thread_count
 from brownclust.runtime.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from brownclust.lm.filtering.selection import FilterSummary
 
 
 class LanguageModel(Model):
@@ -106,6 +110,33 @@ class LanguageModel(Model):
         """
         return cls.of(storage.read(path, classes, Reading.of(options), threads, progress))
 
+    @classmethod
+    @keywords
+    def mix(
+        cls,
+        models: Iterable[Model | PathName],
+        valid: Corpus | None = None,
+        *,
+        weights: Sequence[float] | None = None,
+        threads: int | None = None,
+        progress: Progress = silent,
+        **options: Unpack[TextOptions],
+    ) -> Self:
+        """Interpolate models or their files, over all their words. Give `weights`, or fit on `valid`."""
+        from brownclust.lm.interpolation import interpolated
+
+        loaded = list(map(_opened, [models] if isinstance(models, Model | str | os.PathLike) else models))
+        return cls.of(
+            interpolated(loaded, valid, weights, Reading.of(options), thread_count(threads), progress)
+        )
+
+    @property
+    def weights(self) -> list[float]:
+        """The weight of each model that `mix` was given. Any other model is one whole."""
+        from brownclust.lm.interpolation import MODEL_WEIGHTS
+
+        return self.extras.get(MODEL_WEIGHTS, np.ones(1)).tolist()
+
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[object, ...]]:
         """A mapped model pickles as its path, so that processes share its memory."""
         return type(self).of, (storage.for_pickling(self),)
@@ -181,3 +212,103 @@ class LanguageModel(Model):
         if (first := next(scores, None)) is None:
             raise no_words(describe(sources))
         return chain([first], scores)
+
+    @keywords
+    def perplexities(
+        self,
+        documents: Corpus,
+        *,
+        threads: int | None = None,
+        progress: Progress = silent,
+        **options: Unpack[TextOptions],
+    ) -> Iterator[float]:
+        """Each record's or line's perplexity, lazily: the figure that `filter` writes."""
+        return self._ratings("perplexity", documents, None, Reading.of(options), threads, progress)
+
+    @keywords
+    def differences(
+        self,
+        documents: Corpus,
+        against: Model | PathName,
+        *,
+        threads: int | None = None,
+        progress: Progress = silent,
+        **options: Unpack[TextOptions],
+    ) -> Iterator[float]:
+        """Each record's or line's cross-entropy under this model, less that under a general one, lazily.
+
+        It is in log10 units for each token. The lower it is, the more like this model's text is the record.
+        """
+        return self._ratings(
+            "difference", documents, _opened(against), Reading.of(options), threads, progress
+        )
+
+    def _ratings(
+        self,
+        measure: str,
+        corpus: Corpus,
+        against: Model | None,
+        asked: Reading,
+        threads: int | None,
+        progress: Progress,
+    ) -> Iterator[float]:
+        from brownclust.lm.filtering.rating import Rater
+
+        reading = shared_reading([self] if against is None else [self, against], asked)
+        batches = record_batches(text_sources(corpus, reading), reading, progress)
+        rated = Rater(self, against, reading.normalisation).rated(batches, thread_count(threads))
+        return chain.from_iterable(ratings[measure].tolist() for _, ratings in rated)
+
+    @keywords
+    def filter(
+        self,
+        documents: Corpus,
+        output: PathName,
+        *,
+        keep: float | str | None = None,
+        min_perplexity: float | None = None,
+        max_perplexity: float | None = None,
+        buckets: bool = False,
+        against: Model | PathName | None = None,
+        max_difference: float | None = None,
+        threads: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = silent,
+        **options: Unpack[TextOptions],
+    ) -> "FilterSummary":
+        """Write the records that meet every condition, in their own order and layout, with `perplexity`.
+
+        `keep` is a share, as 0.3 or "30%", lowest first. `buckets` adds CCNet's head, middle or tail. With a
+        general model `against`, records get their `difference` too, and are ranked by it. If `output` is a
+        folder, each file gives a file there, finished ones are not done again, and a Dask `scheduler` may
+        share them out. Python's own objects are written as JSON Lines.
+        """
+        from brownclust.lm.filtering.job import Job
+        from brownclust.lm.filtering.running import run
+        from brownclust.lm.filtering.selection import Selection, share_of
+
+        selection = Selection(
+            keep=None if keep is None else share_of(keep),
+            min_perplexity=min_perplexity,
+            max_perplexity=max_perplexity,
+            max_difference=max_difference,
+            buckets=buckets,
+            by_difference=against is not None,
+        )
+        general = None if against is None else _opened(against)
+        reading = shared_reading([self] if general is None else [self, general], Reading.of(options))
+        files = [self.source, general and general.source, options.get("subwords")]
+        # A Dask worker already runs a shard on each of its cores.
+        job = Job(
+            self,
+            general,
+            reading,
+            selection,
+            1 if scheduler and not threads else thread_count(threads),
+            files,
+        )
+        return run(job, text_sources(documents, reading), output, scheduler, progress)
+
+
+def _opened(model: Model | PathName) -> Model:
+    return model if isinstance(model, Model) else LanguageModel.load(model)

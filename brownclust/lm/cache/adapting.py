@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL
+from brownclust.errors import BrownclustError
 from brownclust.lm.cache.experts import Documents, Experts, classes_of
 from brownclust.lm.cache.gate import Gate, gated
 from brownclust.lm.cache.topics import NO_TOPICS, Topics
@@ -49,6 +50,9 @@ class Cache:
         opinions = self._experts.opinions(text, self._mixture.parts(text.ids))
         if self._gate is None:
             return opinions.terms.sum(1, np.float64) / opinions.masses.sum(1, np.float64)
+        shape = opinions.cues.shape[1] + self._experts.last_classes, opinions.terms.shape[1]
+        if tuple(map(len, self._gate)) != shape:
+            raise BrownclustError("the cache's weights were fitted for another model; train the model again")
         return gated(self._gate, opinions)
 
     def scored(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]], threads: int) -> Iterator[Scored]:

@@ -1,6 +1,6 @@
 """Fits the cache's gate to held-out text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from brownclust.lm.cache.topics import NO_TOPICS, Topics, learn_topics
 from brownclust.lm.mixing.blend import Blend
 from brownclust.lm.mixing.mixture import Mixture, Parts
 
-__all__ = ["CACHE_TOKENS", "fit_cache", "fit_cache_of", "learn_topics"]
+__all__ = ["CACHE_TOKENS", "fit_cache", "fit_cache_of", "learn_topics", "translated_cache"]
 
 CACHE_TOKENS = 120_000
 """More held-out text than this adds time, and little else."""
@@ -44,6 +44,16 @@ def fit_cache_of(
     """`fit_cache`, for a whole model that has not seen the text."""
     ids = ids[:CACHE_TOKENS]
     return fit_cache(ids, mixture.parts(ids), classes_of(mixture), topics)
+
+
+def translated_cache(extras: Mapping[str, np.ndarray], overlaps: np.ndarray) -> dict[str, np.ndarray]:
+    """For a model with other coarsest classes. `overlaps[new, old]` counts the tokens that two share."""
+    of_cues, of_classes = np.split(extras["cache/inner"], [-overlaps.shape[1]])
+    portions = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1)
+    return {
+        **extras,
+        "cache/inner": np.vstack([of_cues, np.einsum("no,oh", portions, of_classes)], dtype=np.float32),
+    }
 
 
 def _short_documents(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Rates documents by their perplexity, and keeps some of them."""
