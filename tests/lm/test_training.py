@@ -1,4 +1,5 @@
 import random
+import tempfile
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from brownclust import BrownclustError, LanguageModel
 from brownclust.classes.storage import paths_text
 from brownclust.corpus.reading import Normalisation
 from brownclust.lm import classes, training_text
-from brownclust.lm.estimate import ngrams
+from brownclust.lm.estimate import ngrams, windows
 from brownclust.lm.estimate.shelf import Allowance, Shelf
 from brownclust.lm.mixing.fitting import fit_weights
 from brownclust.lm.training_text import TrainingText, shelve
@@ -128,6 +129,27 @@ def test_clusters_of_the_training_text_are_not_overrated(sentences, caplog):
     assert model.perplexity(test).perplexity_without_oov < 1.02 * fair
     assert sum(probability for _, probability in model.next("d0 n0", None)) == pytest.approx(1, abs=1e-5)
     assert "WARNING" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"kind": "word"}, {"classes": [4, 9, 12]}, {"classes": [4, 9], "size": 30_000, "min_count": 3}],
+    ids=["word", "mix", "size"],
+)
+def test_spilling_gives_the_same_bytes(options, texts, tmp_path, monkeypatch):
+    LanguageModel.train(texts / "train.txt", **options).save(tmp_path / "whole")
+    monkeypatch.setattr(windows, "_BRANCH_WINDOWS", 500)
+    monkeypatch.setattr(training_text, "_PAGE", 3000)
+    for memory in (1, 200_000):
+        LanguageModel.train(texts / "train.txt", memory=memory, **options).save(tmp_path / "spilled")
+        assert (tmp_path / "spilled").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_only_a_small_memory_needs_the_temporary_folder(texts, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    LanguageModel.train(texts / "train.txt", kind="word")
+    with pytest.raises(BrownclustError, match=r"the temporary folder .*absent: cannot be written"):
+        LanguageModel.train(texts / "train.txt", kind="word", memory=100_000)
 
 
 def test_valid_text_of_unknown_words_does_no_harm(sentences):

@@ -1,17 +1,20 @@
+import os
 import time
 from typing import Any
 
 import click
 
 from brownclust_cli import options
+from brownclust_cli.guards import guard_output
 from brownclust_cli.terminal import print_figures, reporting
 
 
-def _sizes(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
+def _numbers(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
     try:
-        return [int(size) for text in texts for size in text.split(",")] or None
+        return [int(number) for text in texts for number in text.replace(",", " ").split() or [text]] or None
     except ValueError:
-        raise click.BadParameter("give numbers of classes, such as 100 or 50,200,800.") from None
+        example = "0,0,1" if option.name == "prune" else "100 or 50,200,800"
+        raise click.BadParameter(f"give whole numbers, such as {example}.") from None
 
 
 @click.command("train")
@@ -31,15 +34,33 @@ def _sizes(context: click.Context, option: click.Parameter, texts: tuple[str, ..
     "--classes",
     metavar="N[,N...]",
     multiple=True,
-    callback=_sizes,
+    callback=_numbers,
     help="Each class model's number of classes.  [default: to suit CORPUS]",
 )
 @click.option("--fixed-weights", is_flag=True, help="One weight for each component, as other tools take.")
+@click.option(
+    "--size",
+    metavar="SIZE",
+    callback=options.byte_size,
+    help="Keep what is worth most in a file of at most this size, such as 10M.",
+)
+@click.option(
+    "--prune",
+    metavar="N[,N...]",
+    multiple=True,
+    callback=_numbers,
+    help="Leave out n-grams seen at most this often: a count for each order, the last repeated. "
+    "[default: 0, and 0,0,0,1 for a mixture's class models]",
+)
+@options.min_count
+@click.option("--max-vocab", type=click.IntRange(1), help="Keep at most this many of the commonest words.")
+@click.option("--vocab", metavar="FILE", help="The vocabulary, one word a line.  [default: all of CORPUS]")
 @click.option("--effort", type=click.IntRange(0, 3), default=1, help="How hard to cluster, as in `cluster`.")
 @options.seed
 @options.normalising
 @options.decoding
 @options.threads
+@options.memory
 @options.as_json
 @options.quiet
 def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **settings: Any) -> None:
@@ -49,11 +70,11 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
     Example:
       brownclust lm train corpus.txt --valid valid.txt -o model.lm
       brownclust lm train corpus.txt --kind class --clusters out -o class.lm
+      brownclust lm train corpus.txt --size 10M -o small.lm
     """
     started = time.monotonic()
-    if output == "-":
-        raise click.UsageError("A model cannot go to standard output; name a file with -o.")
-    options.guard_output(output, [*corpus, settings["valid"], settings["clusters"]])
+    other_inputs = [settings[name] for name in ("valid", "clusters", "vocab", "subwords")]
+    guard_output(output, [*corpus, *other_inputs], kind="language model")
     from brownclust.api.language_model import LanguageModel
 
     with reporting(quiet) as progress:
@@ -65,4 +86,5 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
         figures["classes"] = [component["classes"] for component in model.components]
     if model.kind == "mix":
         figures["weights"] = [component["weight"] for component in model.components]
+    figures["bytes"] = os.path.getsize(output)
     print_figures(figures | {"seconds": time.monotonic() - started, "files": [output]}, as_json, quiet)
