@@ -13,7 +13,7 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.clustering.pipeline import cluster
 from brownclust.clustering.recount import with_counts
-from brownclust.corpus.counts import BigramCounts
+from brownclust.corpus.counts import BigramCounts, pack_pairs, sum_equal, unpack_pairs
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.corpus.runs import Run, merge_runs
 from brownclust.errors import BrownclustError
@@ -35,7 +35,7 @@ _MOST_CLUSTERED_TOKENS = 100_000_000
 _NOTABLE_MISSING_PERCENT = 10
 
 
-def class_count(labels: np.ndarray) -> int:
+def _class_count(labels: np.ndarray) -> int:
     return int(labels.max()) + 1 - FIRST_WORD
 
 
@@ -133,10 +133,6 @@ def _cut_sizes(text: TrainingText, classes: int) -> list[int]:
     return [*coarser[-most_cuts:], classes]
 
 
-def _cut(text: TrainingText, clusters: Clustering, size: int) -> np.ndarray:
-    return _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation))
-
-
 def given_classes(text: TrainingText, clusters: Clustering, plan: Plan) -> list[np.ndarray]:
     """The clusters cut at the plan's sizes; by default whole, and for a mixture at smaller sizes too."""
     missing = clusters.labels_of(text.words, text.normalisation) < 0
@@ -145,30 +141,47 @@ def given_classes(text: TrainingText, clusters: Clustering, plan: Plan) -> list[
     if clusters.tree is None and min(sizes) < clusters.classes:
         [bigrams] = _bigrams(text, np.flatnonzero(~missing), [1], plan)
         clusters = with_counts(clusters, bigrams.over(clusters.words), silent)
-    cuts = [_cut(text, clusters, size) for size in sorted(sizes)]
+    cuts = [
+        _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation)) for size in sorted(sizes)
+    ]
     return list(
-        {class_count(labels): labels for labels in cuts}.values()
+        {_class_count(labels): labels for labels in cuts}.values()
     )  # Some differ only in unused words.
+
+
+def _named_like(classes: np.ndarray, others: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Some words' `classes`, renamed one to one as the `others` that they share most tokens with."""
+    pairs, shared = sum_equal(pack_pairs(classes, others), counts)
+    ours, theirs = unpack_pairs(pairs[np.argsort(-shared, kind="stable")])
+    names: dict[int, int] = {}
+    free = set(theirs.tolist())
+    for own, other in zip(ours.tolist(), theirs.tolist(), strict=True):
+        if own not in names and other in free:
+            names[own] = other
+            free.remove(other)
+    names.update(zip(sorted(set(ours.tolist()) - set(names)), sorted(free), strict=True))
+    return np.array([names[own] for own in classes.tolist()])
 
 
 def stand_in_classes(
     text: TrainingText, clusters: Clustering, given: Sequence[np.ndarray], plan: Plan
 ) -> list[np.ndarray]:
-    """Classes like the `given` cuts of `clusters`, with the same words and sizes, made from `text` alone."""
-    known = clusters.labels_of(text.words, text.normalisation) >= 0
-    chosen = np.flatnonzero(known & (text.counts[FIRST_WORD : text.symbols] > 0))
-    sizes = [np.unique(labels[FIRST_WORD + chosen]).size for labels in given]
+    """Classes like the `given` cuts of `clusters`, but made from `text` alone.
+
+    They have the same sizes and the nearest names, so what is learnt of one class holds for its namesake.
+    """
+    counts = text.counts[FIRST_WORD : text.symbols]
+    chosen = np.flatnonzero((clusters.labels_of(text.words, text.normalisation) >= 0) & (counts > 0))
+    ids, stand_ins = FIRST_WORD + chosen, [labels.copy() for labels in given]
+    sizes = [np.unique(labels[ids]).size for labels in given]
     if sizes[-1] < 2:
-        return list(given)
+        return stand_ins
     [bigrams] = _bigrams(text, chosen, [1], plan)
     fresh = cluster(
         bigrams, sizes[-1], effort=plan.effort, seed=plan.seed, threads=plan.threads, progress=plan.progress
     )
-    return [_cut(text, fresh, min(max(size, 2), fresh.classes)) for size in sizes]
-
-
-def overlaps(text: TrainingText, labels: np.ndarray, other_labels: np.ndarray) -> np.ndarray:
-    """How many of the text's tokens each symbol of one set of classes shares with each of another."""
-    shared = np.zeros((labels.max() + 1, other_labels.max() + 1))
-    np.add.at(shared, (labels, other_labels), np.maximum(text.counts[: text.symbols], 1))
-    return shared
+    for labels, size in zip(stand_ins, sizes, strict=True):
+        if size > 1:
+            classes = fresh.cut(size).labels_of(bigrams.words, text.normalisation)
+            labels[ids] = _named_like(classes, labels[ids], counts[chosen])
+    return stand_ins

@@ -114,29 +114,30 @@ def _least_earning(components: Sequence[Component], probabilities: np.ndarray, w
 
 def worthwhile(
     offers: Sequence[Offer], budget: Budget, held: np.ndarray, progress: Progress
-) -> dict[int, Offer]:
-    """By number, the offers that earn their bytes, with their weights. The first, of words, always stays.
+) -> tuple[dict[int, Offer], list[Component]]:
+    """By number, the offers that earn their bytes, with their weights; and the components that they give.
 
-    Class models are dropped one at a time, as long as the n-grams that their bytes buy for the others predict
-    the `held` ids better.
+    The first always stays. The others, which are class models, are dropped one at a time, as long as the
+    n-grams that their bytes buy for the rest predict the `held` ids better.
     """
-    first_weights = [0.5] + [0.5 / (len(offers) - 1)] * (len(offers) - 1)
-    trial = {number: offer._replace(weight=first_weights[number]) for number, offer in enumerate(offers)}
-    best, least_loss, places = {0: offers[0]}, np.inf, informative(held)
-    while trial:
-        progress("choosing components", len(offers) - len(trial), len(offers))
-        components = _affordable(list(trial.values()), budget)
+    class_models, places = len(offers) - 1, informative(held)
+    trial = dict(enumerate([offers[0], *(offer._replace(weight=1 / class_models) for offer in offers[1:])]))
+    best, least_loss = None, np.inf
+    while True:
+        progress("pruning", len(offers) - len(trial), len(offers))
+        alone = len(trial) == 1
+        components = (within if alone else _affordable)(list(trial.values()), budget)
         if components is None:
             trial.popitem()
             continue
         probabilities = np.array([component.probabilities(held)[places] for component in components])
         weights = fit_weights(probabilities)
         loss = _loss(probabilities, weights)
-        if loss >= least_loss:
-            break
-        best, least_loss = trial, loss
-        if len(trial) == 1:
-            break
+        if best is not None and loss >= least_loss:
+            return best
+        best, least_loss = (trial, components), loss
+        if alone:
+            return best
         numbers = list(trial)
         dropped = numbers[_least_earning(components, probabilities, weights)]
         trial = {
@@ -144,4 +145,3 @@ def worthwhile(
             for number, weight in zip(numbers, weights.tolist(), strict=True)
             if number != dropped
         }
-    return best

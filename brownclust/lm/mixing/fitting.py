@@ -91,7 +91,7 @@ def _fit_factors(
     return factors
 
 
-def as_stored(factors: np.ndarray) -> np.ndarray:
+def _as_stored(factors: np.ndarray) -> np.ndarray:
     """Rounded so that each takes two bytes in the file, and read-only as they will be when read from it."""
     limits = np.finfo(np.float16)
     rounded = factors.clip(limits.smallest_normal, limits.max).astype(np.float16).astype(np.float64)
@@ -108,11 +108,9 @@ def neutral_mixture(components: list[Component], fixed_weights: bool) -> Mixture
     return Mixture(components, weights, np.ones((len(components), order, factor_columns(order, coarsest))))
 
 
-def fit_mixture(
-    components: list[Component], held: np.ndarray, fixed_weights: bool, progress: Progress
-) -> Mixture:
-    """The mixture that best predicts `held`: a start mark, and then ids that the components never saw."""
-    neutral, places = neutral_mixture(components, fixed_weights), informative(held)
+def fit_mixture(neutral: Mixture, held: np.ndarray, progress: Progress) -> Mixture:
+    """With the weights that best predict `held`: a start mark, then ids that the components never saw."""
+    components, places = neutral.components, informative(held)
     if neutral.factors is None:
         probabilities = np.array([component.probabilities(held)[places] for component in components])
         return Mixture(components, fit_weights(probabilities))
@@ -122,17 +120,4 @@ def fit_mixture(
         evidence[number] = Evidence(*(array.take(places, 1) for array in part))
     weights = fit_weights(np.array([part.terms.sum(0) for part in evidence]))
     factors = _fit_factors(evidence, cues, weights, neutral.factors, progress)
-    return Mixture(components, weights, as_stored(factors))
-
-
-def translated_factors(factors: np.ndarray, overlaps: np.ndarray) -> np.ndarray:
-    """Factors for cues from other classes. `overlaps[new, old]` counts the tokens that two symbols share.
-
-    A new symbol's factor is the geometric mean of its tokens' old ones.
-    """
-    old_symbols = overlaps.shape[1]
-    first_class_cue = factors.shape[2] - 2 * old_symbols
-    others, last, before = np.split(factors, [first_class_cue, first_class_cue + old_symbols], axis=2)
-    portions = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1)
-    cued = [np.exp(np.einsum("cro,no->crn", np.log(part), portions)) for part in (last, before)]
-    return as_stored(np.concatenate([others, *cued], axis=2))
+    return Mixture(components, weights, _as_stored(factors))
