@@ -7,7 +7,7 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.classes.vectors import vector_axes
 from brownclust.clustering.exchange.priors import spelling_priors
-from brownclust.clustering.exchange.reassign import ONE_ROUND, Exchange
+from brownclust.clustering.exchange.reassign import Exchange
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.guessing import Guesser
 from brownclust.clustering.recount import count_for, with_counts
@@ -34,10 +34,10 @@ def _looked_up(clusters: Clustering, words: list[str]) -> np.ndarray:
 def _by_spelling(clusters: Clustering, words: list[str], exchange: Exchange) -> np.ndarray:
     """Each new word starts where a trained tagger already expects it, and needs good reason to leave."""
     labels = np.concatenate([clusters.labels, _looked_up(clusters, words[len(clusters) :])])
-    priors = spelling_priors(words)(labels, clusters.classes)
+    priors = spelling_priors(words, exchange.team)(labels, clusters.classes)
     loyal = priors._replace(at_home=priors.at_home + np.float32(_LOYALTY))
     exchange = replace(exchange, priors_of=lambda *_: loyal)
-    return exchange.reassign(labels, ONE_ROUND, np.arange(len(clusters), len(words)))
+    return exchange.settle(labels, np.arange(len(clusters), len(words)), rounds=1)
 
 
 def assign(
@@ -69,4 +69,4 @@ def assign(
             labels = exchange.place(np.concatenate([clusters.labels, np.full(unseen.size, -1, np.int32)]))
     suffixes = None if clusters.suffixes is None else clusters.suffixes + [""] * unseen.size
     grown = replace(clusters, words=words, labels=labels, suffixes=suffixes, axes=vector_axes(clusters))
-    return with_counts(grown, both, counting.progress)
+    return with_counts(grown, both, counting.progress, team.threads)

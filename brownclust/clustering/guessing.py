@@ -39,7 +39,7 @@ class Guesser:
     def __init__(self, words: Sequence[str], labels: np.ndarray, paths: list[str]) -> None:
         self._paths = paths
         self._chains = chains_of(words)
-        self._factors = [chain.factors(labels, len(paths)).plain for chain in self._chains]
+        self._factors = [chain.factors(labels, len(paths)).table for chain in self._chains]
         self._children = merges_of(paths, "the clusters")
         spans = [(leaf, leaf + 1) for leaf in range(len(paths))]
         for zero, one in self._children.tolist():

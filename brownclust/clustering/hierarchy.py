@@ -8,23 +8,24 @@ from brownclust.clustering.graph import build_graph
 from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge.merger import Merger
 from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
+from brownclust.clustering.team import Team
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.progress import Progress, silent
 
 
-def class_merger(by_class: BigramCounts, progress: Progress = silent) -> Merger:
+def class_merger(by_class: BigramCounts, team: Team, progress: Progress = silent) -> Merger:
     """A window that holds every class. One that never occurs counts as a lone token."""
     check_classes(len(by_class.words))
     check_size(by_class, len(by_class.words))
     graph = build_graph(by_class)
-    merger = Merger(graph._replace(unigrams=np.maximum(graph.unigrams, 1)), len(by_class.words))
+    merger = Merger(graph._replace(unigrams=np.maximum(graph.unigrams, 1)), len(by_class.words), team)
     merger.take_words(lambda _, done, total: progress("comparing classes", done, total))
     return merger
 
 
-def build_tree(by_class: BigramCounts, progress: Progress = silent) -> Tree:
-    merger = class_merger(by_class, progress)
+def build_tree(by_class: BigramCounts, team: Team, progress: Progress = silent) -> Tree:
+    merger = class_merger(by_class, team, progress)
     merger.close(progress)
     return merger.tree()
 
@@ -35,12 +36,16 @@ def with_true_losses(tree: Tree, by_class: BigramCounts) -> Tree:
 
 
 def assemble(
-    bigrams: BigramCounts, labels: np.ndarray, tree: Tree | None = None, progress: Progress = silent
+    bigrams: BigramCounts,
+    labels: np.ndarray,
+    team: Team,
+    tree: Tree | None = None,
+    progress: Progress = silent,
 ) -> Clustering:
     """Clusters from each word's class, numbered anew in the order of their paths."""
     by_class = class_bigrams(bigrams, labels, int(labels.max()) + 1)
     if tree is None:
-        tree = build_tree(by_class, progress)
+        tree = build_tree(by_class, team, progress)
     paths = tree.paths()[: tree.leaves]
     order = np.array(sorted(range(tree.leaves), key=paths.__getitem__))
     return Clustering(

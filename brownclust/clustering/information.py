@@ -6,6 +6,7 @@ Logarithms are natural, and docs/method.md derives the rest.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,8 +17,14 @@ _SMALLEST_TABLE, _LARGEST_TABLE = 1 << 10, 1 << 22
 
 def f_table(tokens: int) -> np.ndarray:
     """f(x) for the counts that a corpus of this size mostly needs."""
-    counts = np.arange(min(max(tokens // 4, _SMALLEST_TABLE), _LARGEST_TABLE), dtype=np.float64)
-    return counts * np.log(np.maximum(counts, 1))
+    return _f_table(min(max(tokens // 4, _SMALLEST_TABLE), _LARGEST_TABLE))
+
+
+@lru_cache(maxsize=1)  # Every stage of a run needs the same one.
+def _f_table(size: int) -> np.ndarray:
+    table = np.arange(size, dtype=np.float64)
+    table[1:] *= np.log(table[1:])
+    return table
 
 
 @inline

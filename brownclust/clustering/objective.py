@@ -7,8 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from brownclust.corpus.counts import BigramCounts, unpack_pairs
+from brownclust.corpus.counts import BigramCounts, pack_pairs, unpack_pairs
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD
+from brownclust.runtime.jit import lean
+
+_CELLS_PER_PAIR = 2
+"""Up to this size, adding into a table of all pairs of classes beats sorting the bigrams."""
 
 
 def slots_of(labels: np.ndarray) -> np.ndarray:
@@ -23,9 +27,24 @@ def informative_pairs(bigrams: BigramCounts) -> tuple[np.ndarray, np.ndarray, np
     return left[kept], right[kept], bigrams.counts[kept]
 
 
+@lean
+def _add_pairs(
+    left: np.ndarray, right: np.ndarray, counts: np.ndarray, slots: np.ndarray, table: np.ndarray
+) -> None:
+    for at in range(counts.size):
+        table[slots[left[at]], slots[right[at]]] += counts[at]
+
+
 def class_bigrams(bigrams: BigramCounts, labels: np.ndarray, classes: int) -> BigramCounts:
     """The counts with each word replaced by its class; a word labelled −1 goes to the pool."""
-    pairs, counts = bigrams.relabel(slots_of(labels))
+    size = FIRST_WORD + classes
+    if size**2 > _CELLS_PER_PAIR * bigrams.pairs.size:
+        pairs, counts = bigrams.relabel(slots_of(labels))
+    else:
+        table = np.zeros((size, size), np.int64)
+        _add_pairs(*unpack_pairs(bigrams.pairs), bigrams.counts, slots_of(labels), table)
+        cells = np.nonzero(table)
+        pairs, counts = pack_pairs(*cells), table[cells]
     return replace(bigrams, words=list(map(str, range(classes))), pairs=pairs, counts=counts)
 
 

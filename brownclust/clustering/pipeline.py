@@ -9,13 +9,14 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.priors import no_priors, spelling_priors
-from brownclust.clustering.exchange.reassign import SCHEDULES, Exchange
+from brownclust.clustering.exchange.reassign import Exchange
+from brownclust.clustering.exchange.schedule import EFFORTS
 from brownclust.clustering.graph import Graph, build_graph
 from brownclust.clustering.hierarchy import assemble
 from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge.merger import Merger
 from brownclust.clustering.spelling import has_spelling
-from brownclust.clustering.starts import given_start, merged_start
+from brownclust.clustering.starts import cheap_start, given_start
 from brownclust.clustering.team import Team
 from brownclust.clustering.vocabulary import read_vocabulary, select_words
 from brownclust.corpus.counting import count_bigrams
@@ -70,7 +71,7 @@ def cluster(
     start = None if init is None else load_clusters(init, reading.decoding)
     if classes is not None or start is None:
         check_classes(classes := DEFAULT_CLASSES if classes is None else classes)
-    if effort != 0 and effort not in SCHEDULES:
+    if effort != 0 and effort not in EFFORTS:
         raise BrownclustError(f"--effort is {effort}; give 0, 1, 2 or 3")
     if full_tree == "merges" and (effort or start is not None):
         raise BrownclustError("only the greedy merge has merges below the classes; pass effort=0 and no init")
@@ -86,7 +87,7 @@ def cluster(
     if start is not None:
         reading = reading.under(start.normalisation, start.stream)
 
-    bigrams = select_words(count_bigrams(sources, reading, counting), min_count, max_vocab, listed)
+    bigrams = select_words(count_bigrams(sources, reading, counting), min_count, max_vocab, listed, threads)
     check_size(bigrams, classes or 2)
     if len(bigrams.words) < (classes or 2):
         limited = ", or loosen --min-count, --max-vocab or --vocab" if bigrams.unigrams[POOL] else ""
@@ -99,7 +100,7 @@ def cluster(
 
     with Team(threads) as team:
         exchange = Exchange(
-            graph, team, spelling_priors(bigrams.words) if spelled else no_priors, seed, progress
+            graph, team, spelling_priors(bigrams.words, team) if spelled else no_priors, seed, progress
         )
         labels = None if start is None else given_start(start, bigrams, classes, exchange)
         saver = None
@@ -109,14 +110,14 @@ def cluster(
             saver = Checkpoint(checkpoint, checkpoint_every, bigrams, settings)
         if labels is None and not effort:
             clusters = _greedy(
-                bigrams, graph, classes or DEFAULT_CLASSES, full_tree == "merges", progress, saver
+                bigrams, graph, classes or DEFAULT_CLASSES, full_tree == "merges", team, progress, saver
             )
         else:
             if labels is None:
-                labels = merged_start(graph, classes or DEFAULT_CLASSES, progress, saver)
+                labels = cheap_start(graph, classes or DEFAULT_CLASSES, team, progress, saver)
             if effort:
                 labels = exchange.anneal(labels, effort, saver)
-            clusters = replace(assemble(bigrams, labels, progress=progress), spelled=spelled)
+            clusters = replace(assemble(bigrams, labels, team, progress=progress), spelled=spelled)
     if full_tree is True:
         from brownclust.clustering.exchange.subtrees import balanced_suffixes
 
@@ -131,16 +132,17 @@ def _greedy(
     graph: Graph,
     classes: int,
     below: bool,
+    team: Team,
     progress: Progress,
     saver: Checkpoint | None,
 ) -> Clustering:
     """Brown's own result: the window's classes, and its closing merges as the tree."""
-    merger = Merger(graph, classes, pooled=not bigrams.stream)
+    merger = Merger(graph, classes, team, pooled=not bigrams.stream)
     merger.take_words(progress, saver)
     merger.close(progress)
     whole = merger.tree()
     nodes, labels = np.unique(whole.owners(classes), return_inverse=True)
-    clusters = assemble(bigrams, labels, whole.top(nodes))
+    clusters = assemble(bigrams, labels, team, whole.top(nodes))
     if not below:
         return clusters
     suffixes = [path[len(top) :] for path, top in zip(whole.paths(), clusters.paths, strict=False)]

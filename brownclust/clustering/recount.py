@@ -9,10 +9,12 @@ from brownclust.classes.clustering import Clustering
 from brownclust.classes.tree import Tree, merges_of
 from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
 from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
+from brownclust.clustering.team import Team
 from brownclust.corpus.counting import count_bigrams
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD, POOL, Corpus, Counting, Reading
 from brownclust.errors import BrownclustError
+from brownclust.runtime.machine import thread_count
 from brownclust.runtime.progress import Progress
 
 
@@ -49,16 +51,20 @@ def _oriented(tree: Tree) -> Tree:
     return Tree(np.array(merges), tree.losses)
 
 
-def with_counts(clusters: Clustering, bigrams: BigramCounts, progress: Progress) -> Clustering:
+def with_counts(
+    clusters: Clustering, bigrams: BigramCounts, progress: Progress, threads: int = 1
+) -> Clustering:
     """`clusters` with these counts over its words. Paths are kept; classes without paths get them."""
     order = np.argsort(-bigrams.unigrams[FIRST_WORD:], kind="stable")
-    bigrams, labels = bigrams.select(order), clusters.labels[order]
+    bigrams, labels = bigrams.select(order, threads), clusters.labels[order]
     if not clusters.has_paths:
-        return replace(assemble(bigrams, labels, progress=progress), source=clusters.source)
+        with Team(threads) as team:
+            return replace(assemble(bigrams, labels, team, progress=progress), source=clusters.source)
     by_class = class_bigrams(bigrams, labels, clusters.classes)
     if clusters.tree is None:
-        merger = class_merger(by_class, progress)
-        merger.close_along(merges_of(clusters.names, clusters.source), progress)
+        with Team(threads) as team:
+            merger = class_merger(by_class, team, progress)
+            merger.close_along(merges_of(clusters.names, clusters.source), progress)
         tree = _oriented(with_true_losses(merger.tree(), by_class))
     else:  # Its order is kept, so that every cut stays as it was.
         tree = clusters.tree._replace(losses=merge_losses(by_class, clusters.tree.merges))
@@ -80,4 +86,5 @@ def recount(
     clusters: Clustering, corpus: Corpus | BigramCounts, reading: Reading, counting: Counting
 ) -> Clustering:
     bigrams, _ = count_for(clusters, corpus, reading, counting)
-    return with_counts(clusters, bigrams.over(clusters.words), counting.progress)
+    threads = thread_count(counting.threads)
+    return with_counts(clusters, bigrams.over(clusters.words, threads), counting.progress, threads)

@@ -26,6 +26,7 @@ _FEWEST_WORDS = 4
 _MOST_KEYS = 2000
 """A chain keeps only its commonest keys, so that its tables are small whatever the vocabulary."""
 _SPELLED_SHARE = 0.1
+_ROUNDING = 1e-6  # Of a float32: a smaller difference cannot be told from zero.
 
 
 class Keys(NamedTuple):
@@ -82,11 +83,11 @@ def keys_of(words: Sequence[str]) -> Keys:
 
 
 class Factors(NamedTuple):
-    """Two (rows, C) float32 tables of what a key says for each class. P is in proportion to their product."""
+    """What a chain's keys say for each class. P is in proportion to the product of both chains' factors."""
 
-    plain: np.ndarray
-    without: np.ndarray
-    """The same if one word with that key were taken out of that class: a word is no evidence for itself."""
+    table: np.ndarray  # (rows, C) float32
+    own: np.ndarray
+    """(V,) float32: each word's factor for its own class, without the word: it is no evidence for itself."""
 
 
 class _Level(NamedTuple):
@@ -151,20 +152,27 @@ class Chain:
         return counts
 
     def factors(self, labels: np.ndarray, classes: int) -> Factors:
-        """The tables for these classes of the chain's words. A word labelled −1 is not counted."""
-        counts = self._counts(labels, classes)
-        plain, without = np.empty_like(counts), np.empty_like(counts)
-        total = counts[0].sum() + classes
-        plain[0], without[0] = (counts[0] + 1) / total, np.maximum(counts[0], 1) / total
+        """The factors for these classes of the chain's words. A word labelled −1 is not counted."""
+        shares = self._counts(labels, classes)
+        one_word = np.empty(
+            self._size, np.float32
+        )  # The part of a key's share that any one of its words gives
+        one_word[0] = 1 / (shares[0].sum() + classes)
+        shares[0] = (shares[0] + 1) * one_word[0]
         for level in self._levels:
-            here = counts[level.rows]
-            kinds = np.maximum(np.count_nonzero(here, axis=1, keepdims=True), 1).astype(np.float32)
-            scale = 1 / (here.sum(1, keepdims=True) + kinds)
-            plain[level.rows] = (here + kinds * plain[level.parents]) * scale
-            without[level.rows] = (np.maximum(here - 1, 0) + kinds * without[level.parents]) * scale
-        if self._power is None:
-            return Factors(plain, without)
-        return Factors((plain / plain[0]) ** self._power, (without / without[0]) ** self._power)
+            here = shares[level.rows]
+            kinds = np.maximum((here > 0).sum(1, np.uint16), 1).astype(np.float32)
+            scale = 1 / (here.sum(1) + kinds)
+            here += kinds[:, None] * shares[level.parents]
+            here *= scale[:, None]
+            one_word[level.rows] = (1 + kinds * one_word[level.parents]) * scale
+        with_itself = shares.reshape(-1)[self.rows * classes + labels]
+        own = np.maximum(with_itself - one_word[self.rows], _ROUNDING * with_itself)
+        if self._power is not None:
+            own = (own / shares[0, labels]) ** self._power
+            shares /= shares[0].copy()
+            shares **= self._power
+        return Factors(shares, own)
 
 
 def chains_of(words: Sequence[str]) -> tuple[Chain, Chain]:

@@ -5,18 +5,19 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.reassign import Exchange
+from brownclust.clustering.exchange.spares import split
 from brownclust.clustering.graph import Graph
 from brownclust.clustering.hierarchy import build_tree
 from brownclust.clustering.limits import check_classes
 from brownclust.clustering.merge.merger import Merger
 from brownclust.clustering.objective import class_bigrams
+from brownclust.clustering.team import Team
 from brownclust.corpus.counts import BigramCounts
 from brownclust.corpus.reading import FIRST_WORD, POOL
 from brownclust.errors import BrownclustError
 from brownclust.runtime.progress import Progress
 
-_WORDS_PER_CLASS = 2
-_FEWEST_MERGED = 1000
+_MERGED_WORDS = 1200
 
 
 def _commonest(graph: Graph, words: int) -> Graph:
@@ -30,13 +31,21 @@ def _commonest(graph: Graph, words: int) -> Graph:
     )
 
 
-def merged_start(graph: Graph, classes: int, progress: Progress, checkpoint: Checkpoint | None) -> np.ndarray:
-    """Brown's merge of the commonest words. Annealing forgets its start, so the rest need not be merged."""
+def cheap_start(
+    graph: Graph, classes: int, team: Team, progress: Progress, checkpoint: Checkpoint | None
+) -> np.ndarray:
+    """Brown's merge of the commonest words. Annealing forgets its start, so the rest need not be merged.
+
+    With many classes even that gains nothing for its cost, and the commonest words simply get a class each.
+    """
     if checkpoint and (saved := checkpoint.saved("reassign")):
         return saved["start"].copy()
     labels = np.full(graph.unigrams.size - FIRST_WORD, -1, np.int32)
-    merged = min(labels.size, max(_WORDS_PER_CLASS * classes, _FEWEST_MERGED))
-    merger = Merger(_commonest(graph, merged), classes)
+    if labels.size > _MERGED_WORDS and 2 * classes > _MERGED_WORDS:
+        labels[:classes] = np.arange(classes)
+        return labels
+    merged = min(labels.size, _MERGED_WORDS)
+    merger = Merger(_commonest(graph, merged), classes, team)
     merger.take_words(progress, checkpoint)
     labels[:merged] = merger.labels()
     return labels
@@ -55,12 +64,10 @@ def given_start(
             f"{start.source}: the corpus's words are in {found} of its classes; check the file"
         )
     check_classes(found)
-    if classes is not None and classes > found:  # The most frequent words that lead no class start new ones.
-        followers = np.ones(labels.size, bool)
-        followers[np.unique(labels, return_index=True)[1][-found:]] = False
-        labels[np.flatnonzero(followers)[: classes - found]] = np.arange(found, classes)
+    if classes is not None and classes > found:
+        labels = split(labels, classes)
     labels = exchange.place(labels)
     if classes is not None and classes < found:
-        owners = build_tree(class_bigrams(bigrams, labels, found)).owners(classes)
+        owners = build_tree(class_bigrams(bigrams, labels, found), exchange.team).owners(classes)
         labels = np.unique(owners, return_inverse=True)[1][labels].astype(np.int32)
     return labels

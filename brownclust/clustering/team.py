@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Team(ThreadPoolExecutor):
@@ -17,14 +18,14 @@ class Team(ThreadPoolExecutor):
         super().__init__(max(1, threads - 1))
         self.threads = threads
 
-    def each(self, function: Callable[[Job], object], jobs: Sequence[Job]) -> None:
-        """Call `function` on every job, in any order, and wait for them all."""
-        waiting = iter(jobs)
+    def each(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """The results of `function` on every job. The calls are made in any order."""
+        waiting, results = enumerate(jobs), {}
 
         def work() -> None:
             try:
-                for job in waiting:
-                    function(job)
+                for number, job in waiting:
+                    results[number] = function(job)
             finally:  # After an error or Ctrl-C, no thread starts another job.
                 deque(waiting, maxlen=0)
 
@@ -33,6 +34,7 @@ class Team(ThreadPoolExecutor):
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+        return [results[number] for number in range(len(jobs))]
 
 
 def even_cuts(costs: np.ndarray, parts: int) -> list[slice]:

@@ -27,7 +27,7 @@ def read_vocabulary(vocab: PathName | Iterable[str], decoding: Decoding) -> list
 
 
 def select_words(
-    bigrams: BigramCounts, min_count: int, max_vocab: int | None, listed: list[str] | None
+    bigrams: BigramCounts, min_count: int, max_vocab: int | None, listed: list[str] | None, threads: int = 1
 ) -> BigramCounts:
     """The words to cluster by falling count, the rest pooled. Ties keep the order listed or first seen."""
     unigrams = bigrams.unigrams[FIRST_WORD:]
@@ -40,4 +40,4 @@ def select_words(
             missing = len(wanted) - chosen.size
             logging.getLogger("brownclust").info("%d words of --vocab are not in the corpus.", missing)
     chosen = chosen[unigrams[chosen] >= min_count]
-    return bigrams.select(chosen[np.argsort(-unigrams[chosen], kind="stable")][:max_vocab])
+    return bigrams.select(chosen[np.argsort(-unigrams[chosen], kind="stable")][:max_vocab], threads)

@@ -10,6 +10,7 @@ import brownclust
 from brownclust.clustering.graph import build_graph
 from brownclust.clustering.information import f_table
 from brownclust.clustering.merge import merger as merge
+from brownclust.clustering.team import Team
 from brownclust.clustering.vocabulary import select_words
 from tests.corpora import EDGE, POOLED, paths_of, planted_sentences, random_sentences, slow_ami, slow_pairs
 
@@ -27,7 +28,7 @@ def window_information(pairs, unigrams, classes):
 
 def check_every_merge(sentences, classes, stream, min_count):
     bigrams = select_words(brownclust.count(sentences, stream=stream), min_count, None, None)
-    merger = merge.Merger(build_graph(bigrams), classes, pooled=not stream)
+    merger = merge.Merger(build_graph(bigrams), classes, Team(2), pooled=not stream)
     merger.take_words()
     merger.close()
     tree, words = merger.tree(), bigrams.words
@@ -98,6 +99,12 @@ def test_exactly_the_classes_asked_for(seed):
     assert sorted(set(clusters.labels.tolist())) == list(range(classes))
     assert clusters.tree.paths()[:classes] == clusters.names
     assert sum(Fraction(1, 2 ** len(path)) for path in set(clusters.paths)) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_merges_shared_among_threads_lose_least(monkeypatch, seed):
+    monkeypatch.setattr(merge, "_PART_WORK", 20)
+    check_every_merge(random_sentences(seed, words=30, sentences=300), 12, False, 1)
 
 
 def test_counts_beyond_the_table(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 import brownclust
 from brownclust.clustering.exchange.partition import move_gains, new_partition
-from brownclust.clustering.exchange.reassign import Exchange, Schedule, schedule_for
+from brownclust.clustering.exchange.reassign import Exchange
 from brownclust.clustering.exchange.shortlist import WIDTH
 from brownclust.clustering.graph import build_graph, gather, new_cells
 from brownclust.clustering.team import Team
@@ -33,8 +33,8 @@ def ami_after_each_move(sentences, bigrams, labels, place, classes):
 def test_predicted_gain_is_the_change_in_ami(seed, stream):
     sentences = random_sentences(seed)
     bigrams = select_words(brownclust.count(sentences, stream=stream), 1 + 3 * (seed % 2), None, None)
-    graph, labels = build_graph(bigrams), np.random.default_rng(seed).integers(5, size=len(bigrams.words))
-    partition = new_partition(graph, labels, 5, Team(1))
+    graph, labels = build_graph(bigrams), np.random.default_rng(seed).permutation(len(bigrams.words)) % 5
+    partition = new_partition(graph, labels, Team(1))
     for place, label in enumerate(labels):
         gains = predicted_gains(graph, partition, 2 + place, new_cells(7), np.arange(2, 7, dtype=np.uint16))
         amis = ami_after_each_move(sentences, bigrams, labels, place, 5)
@@ -48,7 +48,9 @@ def test_no_move_helps_after_plain_passes(seed, classes):
     sentences = random_sentences(seed, words=40, sentences=80)
     bigrams = brownclust.count(sentences)
     exchange = Exchange(build_graph(bigrams), Team(1))
-    labels = exchange.reassign(np.arange(len(bigrams.words)) % classes, Schedule(0, 0.0, 1, 100))
+    labels = exchange.settle(
+        np.arange(len(bigrams.words)) % classes, np.arange(len(bigrams.words)), rounds=100
+    )
     sizes = np.bincount(labels, minlength=classes)
     assert sizes.min() > 0
     for place in np.flatnonzero(sizes[labels] > 1):
@@ -64,14 +66,6 @@ def test_never_below_greedy_and_no_class_empty(seed):
     )
     assert annealed.ami >= greedy.ami - 1e-12
     assert len(set(annealed.paths)) == 3 + seed
-
-
-def test_heavy_classes_anneal_hotter_and_each_effort_anneals_longer():
-    light, heavy = (schedule_for(1, tokens, 200) for tokens in (10**5, 10**10))
-    assert (light.heat, light.hot_passes, heavy.heat, heavy.hot_passes) == (2.5, 25, 7.5, 75)
-    assert (
-        heavy.hot_passes < schedule_for(2, 10**10, 200).hot_passes < schedule_for(3, 10**10, 200).hot_passes
-    )
 
 
 def test_seed_decides_the_bytes_and_threads_do_not(tmp_path):

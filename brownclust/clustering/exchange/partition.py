@@ -21,6 +21,13 @@ class Partition(NamedTuple):
     sizes: np.ndarray  # (K,) int64: the symbols in each slot
     table: np.ndarray  # f(x)
 
+    def labels(self) -> np.ndarray:
+        """Each word's class from 0, or −1 for none."""
+        return self.slots[FIRST_WORD:] - FIRST_WORD
+
+    def classes(self) -> int:
+        return self.sizes.size - FIRST_WORD
+
 
 @lean
 def _count_side(graph: Graph, partition: Partition, side: int) -> None:
@@ -32,10 +39,10 @@ def _count_side(graph: Graph, partition: Partition, side: int) -> None:
             partition.totals[side, slots[symbol]] += counts[at]
 
 
-def new_partition(graph: Graph, labels: np.ndarray, classes: int, team: Team) -> Partition:
+def new_partition(graph: Graph, labels: np.ndarray, team: Team) -> Partition:
     """`labels` holds each word's class from 0, or −1 for none."""
     slots = slots_of(labels)
-    size, total = FIRST_WORD + classes, int(graph.unigrams.sum())
+    size, total = int(slots.max()) + 1, int(graph.unigrams.sum())
     partition = Partition(
         slots,
         np.zeros((2, size, size), np.int32 if total < 1 << 31 else np.int64),

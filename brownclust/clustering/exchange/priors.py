@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.clustering.spelling import chains_of
+from brownclust.clustering.spelling import Chain, Factors, chains_of
+from brownclust.clustering.team import Team
 from brownclust.corpus.reading import FIRST_WORD
 
 _WEIGHT = 1.5
@@ -30,17 +31,21 @@ def no_priors(labels: np.ndarray, classes: int) -> Priors:
     return Priors(nothing, nothing, np.zeros((2, symbols), np.int32), np.zeros(symbols, np.float32))
 
 
-def spelling_priors(words: Sequence[str]) -> PriorsOf:
+def spelling_priors(words: Sequence[str], team: Team) -> PriorsOf:
     chains = chains_of(words)
     rows = np.pad([chain.rows for chain in chains], [(0, 0), (FIRST_WORD, 0)])
 
     def priors(labels: np.ndarray, classes: int) -> Priors:
-        tables, at_home = [], np.ones(FIRST_WORD + labels.size, np.float32)
-        for chain in chains:
-            plain, without = chain.factors(labels, classes)
-            tables.append(_WEIGHT * np.log(plain))
-            at_home[FIRST_WORD:] *= without[chain.rows, labels]
-        endings, beginnings = tables
-        return Priors(endings, beginnings, rows, _WEIGHT * np.log(at_home))
+        def weighted_logs(chain: Chain) -> Factors:
+            factors = chain.factors(labels, classes)
+            for array in factors:
+                np.log(array, out=array)
+                array *= _WEIGHT
+            return factors
+
+        ending, beginning = team.each(weighted_logs, chains)
+        return Priors(
+            ending.table, beginning.table, rows, np.pad(ending.own + beginning.own, (FIRST_WORD, 0))
+        )
 
     return priors

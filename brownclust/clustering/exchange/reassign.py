@@ -1,44 +1,34 @@
-"""Annealed reassignment: move each word to a better class, with noise that falls to nothing."""
+"""Reassignment: the paper's moving of each word to its best class, with noise that falls to nothing.
 
+A run is made of rounds. A round scores the words against every class, and then makes a few passes in which
+each word chooses from its shortlist.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.partition import Partition, information, new_partition
 from brownclust.clustering.exchange.priors import PriorsOf, no_priors
-from brownclust.clustering.exchange.shortlist import new_shortlists, refresh
-from brownclust.clustering.exchange.sweep import deal, sweep
+from brownclust.clustering.exchange.schedule import (
+    COMMON_WORDS,
+    LEADING_WORDS_PER_CLASS,
+    Pass,
+    annealing_passes,
+    heat_for,
+    round_is_over,
+)
+from brownclust.clustering.exchange.shortlist import shortlists
+from brownclust.clustering.exchange.spares import add_spares, merge_spares
+from brownclust.clustering.exchange.sweep import Round
 from brownclust.clustering.graph import Graph
 from brownclust.clustering.team import Team
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.progress import Progress, silent
 
-
-class Schedule(NamedTuple):
-    hot_passes: int
-    heat: float
-    """The first pass's temperature for a word is this times the square root of its count."""
-    refresh_every: int
-    """Passes between two scorings of every class."""
-    plain_passes: int
-
-
-SCHEDULES = {1: Schedule(25, 2.5, 5, 5), 2: Schedule(150, 2.5, 5, 10), 3: Schedule(1000, 2.25, 8, 24)}
-PLAIN = Schedule(0, 0.0, 2, 10)
-ONE_ROUND = Schedule(0, 0.0, 3, 3)
-_USUAL_TOKENS_PER_CLASS = 12_500
-
-
-def schedule_for(effort: int, tokens: int, classes: int) -> Schedule:
-    """Heavy classes are set harder, and need up to three times the heat to loosen.
-
-    Cooling from there takes more passes too, which are given where few classes make them cheap.
-    """
-    usual, factor = SCHEDULES[effort], min(max(tokens / classes / _USUAL_TOKENS_PER_CLASS, 1), 3)
-    passes = max(usual.hot_passes, 5 * round(SCHEDULES[1].hot_passes / 5 * min(factor, 600 / classes)))
-    return usual._replace(heat=usual.heat * factor, hot_passes=passes)
+_PLAIN_ROUNDS, _PLAIN_PASSES = 5, 2
 
 
 @dataclass(frozen=True)
@@ -51,54 +41,71 @@ class Exchange:
     seed: int = 0
     progress: Progress = silent
 
-    def _partition(self, labels: np.ndarray) -> Partition:
-        return new_partition(self.graph, labels, int(labels.max()) + 1, self.team)
+    def _round(self, partition: Partition, places: np.ndarray, number: int) -> Round:
+        """A round for the words at these places. Its noise depends on the seed and `number` alone."""
+        priors = self.priors_of(partition.labels(), partition.classes())
+        lists = shortlists(self.graph, partition, priors, FIRST_WORD + places, self.team)
+        random = np.random.default_rng([self.seed, number])
+        return Round(self.graph, partition, lists, FIRST_WORD + places, random, self.team)
 
     def merit(self, labels: np.ndarray) -> float:
         """What the moves aim to raise: mutual information and spelling together."""
-        priors = self.priors_of(labels, int(labels.max()) + 1)
-        return information(self._partition(labels)) + float(priors.at_home.sum(dtype=np.float64))
+        partition = new_partition(self.graph, labels, self.team)
+        spelling = self.priors_of(labels, partition.classes()).at_home.sum(dtype=np.float64)
+        return information(partition) + float(spelling)
 
-    def reassign(
-        self,
-        labels: np.ndarray,
-        schedule: Schedule,
-        movable: np.ndarray | None = None,
-        checkpoint: Checkpoint | None = None,
-    ) -> np.ndarray:
-        """The labels after moving the words at the places `movable`, or all of them."""
-        graph, team, classes = self.graph, self.team, int(labels.max()) + 1
-        words = FIRST_WORD + (np.arange(labels.size) if movable is None else movable)
-        state = {"start": labels.copy(), "labels": labels.copy(), "done": np.zeros(1, np.int64)}
+    def settle(self, labels: np.ndarray, places: np.ndarray, rounds: int = _PLAIN_ROUNDS) -> np.ndarray:
+        """Plain passes over the words at these places, until none of them moves or the rounds run out."""
+        if not places.size:
+            return labels
+        partition = new_partition(self.graph, labels, self.team)
+        for number in range(rounds):
+            this_round = self._round(partition, places, number)
+            moved = sum(this_round.sweep(0.0).size for _ in range(_PLAIN_PASSES))
+            self.progress("placing words", number + 1, rounds)
+            if not moved:
+                break
+        return partition.labels()
+
+    def place(self, labels: np.ndarray) -> np.ndarray:
+        """Give a class to each word that has none. No other word moves."""
+        return self.settle(labels, np.flatnonzero(labels < 0))
+
+    def anneal(self, start: np.ndarray, effort: int, checkpoint: Checkpoint | None = None) -> np.ndarray:
+        """Labels for words in order of count. They are never worse than a start that has a class for each."""
+        annealed = self._run(start, annealing_passes(effort), checkpoint)
+        if start.min() < 0 or self.merit(annealed) > self.merit(start):
+            return annealed
+        return max(start, self.settle(start, np.arange(start.size)), key=self.merit)
+
+    def _run(self, start: np.ndarray, passes: Sequence[Pass], checkpoint: Checkpoint | None) -> np.ndarray:
+        classes = int(start.max()) + 1
+        labels, done, heat = add_spares(start), np.zeros(1, np.int64), np.zeros(1)
+        state = {"start": start.copy(), "labels": labels, "done": done, "heat": heat}
         if checkpoint:
             checkpoint.restore("reassign", state)
-        partition, lists = self._partition(state["labels"]), new_shortlists(FIRST_WORD + labels.size, classes)
-        passes = schedule.hot_passes + schedule.plain_passes
-        for first in range(int(state["done"][0]), passes, schedule.refresh_every):
-            random = np.random.default_rng([self.seed, first])
-            refresh(graph, partition, self.priors_of(state["labels"], classes), words, lists, team)
-            blocks = deal(graph, words, random, team.threads)
-            for number in range(first, min(first + schedule.refresh_every, passes)):
-                heat = schedule.heat * max(0.0, 1 - number / max(1, schedule.hot_passes))
-                moved = sweep(graph, partition, lists, blocks, heat, random, team)
-                self.progress("reassigning" if movable is None else "placing words", number + 1, passes)
-                if number == first and not heat and not moved.size:
-                    return state["labels"]
-            state |= {"labels": partition.slots[FIRST_WORD:] - FIRST_WORD, "done": np.array([number + 1])}
+        partition = new_partition(self.graph, labels, self.team)
+        counts = self.graph.unigrams[: FIRST_WORD + LEADING_WORDS_PER_CLASS * classes]  # Of the leading words
+
+        while (first := int(done[0])) < len(passes):
+            _, spares, all_words = passes[first]
+            if not spares:
+                partition = merge_spares(self.graph, partition, classes, self.team)
+            places = np.arange(start.size if all_words else min(start.size, max(COMMON_WORDS, counts.size)))
+            this_round, moves = self._round(partition, places, first), 0
+            for made, one_pass in enumerate(passes[first:], 1):
+                if (one_pass.spares, one_pass.all_words) != (spares, all_words):
+                    break
+                leads = np.full(counts.size, np.nan)
+                movers = this_round.sweep(one_pass.warmth * float(heat[0]), leads)
+                moves += np.count_nonzero(movers < counts.size)
+                done += 1
+                self.progress("reassigning", first + made, len(passes))
+                if first == 0:  # Most words have only now been placed, which makes every shortlist stale.
+                    heat[0] = heat_for(leads, counts)
+                if first == 0 or round_is_over(made, moves / counts.size):
+                    break
+            del this_round  # Its shortlists are large.
             if checkpoint:
-                checkpoint.offer("reassign", state)
-        return state["labels"]
-
-    def place(self, labels: np.ndarray, schedule: Schedule = PLAIN) -> np.ndarray:
-        """Give a class to each word that has none. No other word moves."""
-        unplaced = np.flatnonzero(labels < 0)
-        return self.reassign(labels, schedule, unplaced) if unplaced.size else labels
-
-    def anneal(self, labels: np.ndarray, effort: int, checkpoint: Checkpoint | None = None) -> np.ndarray:
-        """Never worse than the start: if the noise led somewhere worse, plain passes are used instead."""
-        schedule = schedule_for(effort, int(self.graph.unigrams.sum()), int(labels.max()) + 1)
-        start = self.place(labels, Schedule(0, 0.0, 1, 1))
-        annealed = self.reassign(start, schedule, checkpoint=checkpoint)
-        if self.merit(annealed) > self.merit(start):
-            return annealed
-        return max(start, self.reassign(start, PLAIN), key=self.merit)
+                checkpoint.offer("reassign", state | {"labels": partition.labels()})
+        return partition.labels()

@@ -1,106 +1,33 @@
-"""Each word's likeliest classes, by a quick estimate of the gain of moving it there."""
+"""Each word's likeliest classes. Passes try only these, and every few passes they are chosen afresh."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from brownclust.clustering.exchange.estimate import (
+    Scratch,
+    add_estimates,
+    choose_best,
+    log_counts,
+    new_scratch,
+)
 from brownclust.clustering.exchange.partition import Partition
 from brownclust.clustering.exchange.priors import Priors
-from brownclust.clustering.graph import AFTER, Cells, Graph, gather, new_cells
-from brownclust.clustering.information import f
+from brownclust.clustering.graph import AFTER, Graph, gather
 from brownclust.clustering.team import Team, even_cuts
 from brownclust.corpus.reading import FIRST_WORD, POOL
-from brownclust.runtime.jit import inline, lean, step
+from brownclust.runtime.jit import lean
 
 WIDTH = 8
-_STEPS_PER_NAT = 1024
-"""Logarithms are kept as 16-bit integers, so that more of them fit the cache."""
-_BEND = np.float32(3.4 * _STEPS_PER_NAT)
-_CURVE = np.float32(0.75 * _STEPS_PER_NAT / _BEND**2)
-"""log(eᵃ + eᵇ) is near max(a, b) + _CURVE (_BEND − |a − b|)² while a and b are within _BEND of each other."""
-_LANES = 32
-_JOB_WORK = 1 << 27
+_WORD_WORK = 4  # The cost of a word with no neighbours, in rows of classes
+_JOB_WORK = 1 << 27  # About 0.1 s, so that Ctrl-C is soon seen
+_JOBS_PER_THREAD = 8
 
 
 class Shortlists(NamedTuple):
     choices: np.ndarray  # (S, W) uint16: each word's slots to try
     bonuses: np.ndarray  # (S, W) float32: what its spelling adds to the gain of each
     lengths: np.ndarray  # (S,) uint8: how many of those are still worth trying
-
-
-class _Scratch(NamedTuple):
-    cells: Cells
-    scores: np.ndarray  # (K, rounded up to whole lanes) float32
-    tops: np.ndarray  # (_LANES,) float32
-    lanes: np.ndarray  # (2, _LANES) int32: each lane's best slot, and its rank
-
-
-def new_shortlists(symbols: int, classes: int) -> Shortlists:
-    shape = symbols, min(WIDTH, classes)
-    return Shortlists(np.zeros(shape, np.uint16), np.zeros(shape, np.float32), np.zeros(symbols, np.uint8))
-
-
-@inline
-def _log_steps(table: np.ndarray, count: int) -> int:
-    """g(1, count), which is near log(e · count + 1)."""
-    rise = f(table, count + 1) - f(table, count) if count + 1 < table.size else math.log(count) + 1
-    return int(rise * _STEPS_PER_NAT)
-
-
-@lean
-def _fill_logs(partition: Partition, logs: np.ndarray, first: int, end: int) -> None:
-    """`logs[side]` follows `counts[side]`, with a last row for the totals or for the diagonal."""
-    table, size = partition.table, partition.sizes.size
-    for slot in range(first, end):
-        for side in range(2):
-            counts, row = partition.counts[side, slot], logs[side, slot]
-            for other in range(size):
-                row[other] = _log_steps(table, counts[other])
-        logs[0, size, slot] = _log_steps(table, partition.totals[AFTER, slot])
-        logs[1, size, slot] = _log_steps(table, partition.counts[AFTER, slot, slot])
-
-
-def _add_row(scores: np.ndarray, logs: np.ndarray, count: int, times: float) -> None:
-    """Add `times` · g(count, n) for each n of a row: count · log(e · n + count) is near enough."""
-    weight = np.float32(times * count / _STEPS_PER_NAT)
-    if count == 1:
-        for at in range(logs.size):
-            scores[at] += weight * np.float32(logs[at])
-        return
-    rest = np.float32(math.log(count - 1) * _STEPS_PER_NAT)
-    for at in range(logs.size):
-        here = np.float32(logs[at])
-        bend = _BEND - abs(here - rest)
-        bend = bend if bend > 0 else np.float32(0)
-        scores[at] += weight * ((here if here > rest else rest) + _CURVE * bend * bend)
-
-
-_add_row = step(_add_row, fastmath=True)
-
-
-@step
-def _choose(scratch: _Scratch, choices: np.ndarray) -> None:
-    """Fill `choices` with slots of high score, the highest first.
-
-    Slots are dealt into lanes, and only each lane's best competes. That needs no branch, and so vectorises.
-    """
-    tops, slots, ranks = scratch.tops, scratch.lanes[0], scratch.lanes[1]
-    for lane in range(tops.size):
-        tops[lane], ranks[lane] = -np.inf, 0
-    for first in range(0, scratch.scores.size, tops.size):
-        scores = scratch.scores[first:]
-        for lane in range(tops.size):
-            score, top, slot = scores[lane], tops[lane], slots[lane]
-            slots[lane] = np.int32(first + lane) if score > top else slot
-            tops[lane] = score if score > top else top
-    for rival in range(tops.size):
-        top = tops[rival]
-        for lane in range(tops.size):
-            ranks[lane] += (top > tops[lane]) | ((top == tops[lane]) & (np.int32(rival) < np.int32(lane)))
-    for lane in range(tops.size):
-        if ranks[lane] < choices.size:
-            choices[ranks[lane]] = slots[lane]
 
 
 @lean
@@ -111,51 +38,39 @@ def _fill(
     priors: Priors,
     words: np.ndarray,
     lists: Shortlists,
-    scratch: _Scratch,
+    scratch: Scratch,
 ) -> None:
-    """Estimate `move_gains` for every class, without its corner, and list the best beside the word's own."""
-    cells, size = scratch.cells, logs.shape[2]
-    scores, class_scores = scratch.scores[:size], scratch.scores[FIRST_WORD:size]
+    """List each word's own class, if it has one, and then the best of the others."""
+    class_scores = scratch.scores[FIRST_WORD : logs.shape[2]]
     for word in words:
         ending = priors.endings[priors.rows[0, word]]
         beginning = priors.beginnings[priors.rows[1, word]]
         for label in range(class_scores.size):
             class_scores[label] = ending[label] + beginning[label]
-        own = gather(graph, word, slots, cells)
-        for side in range(2):
-            for other in cells.slots[side, : cells.sizes[side]]:
-                _add_row(scores, logs[1 - side, other], cells.counts[side, other], 1.0)
-        if graph.unigrams[word]:
-            _add_row(scores, logs[0, size], graph.unigrams[word], -2.0)
-        if own:
-            _add_row(scores, logs[1, size], own, 1.0)
+        own = gather(graph, word, slots, scratch.cells)
+        add_estimates(logs, scratch, own, graph.unigrams[word])
 
-        home, choices = slots[word], lists.choices[word]
-        scores[home], choices[0] = -np.inf, home
-        _choose(scratch, choices[np.int64(home != POOL) :])
-        for at in range(choices.size):
+        home, choices, bonuses = slots[word], lists.choices[word], lists.bonuses[word]
+        scratch.scores[home] = -np.inf
+        choices[0], bonuses[0] = home, priors.at_home[word]
+        first_other = np.int64(home != POOL)
+        choose_best(scratch, choices[first_other:])
+        for at in range(first_other, choices.size):
             label = choices[at] - FIRST_WORD
-            lists.bonuses[word, at] = (
-                priors.at_home[word] if choices[at] == home else ending[label] + beginning[label]
-            )
+            bonuses[at] = ending[label] + beginning[label]
         lists.lengths[word] = choices.size
 
 
-def refresh(
-    graph: Graph, partition: Partition, priors: Priors, words: np.ndarray, lists: Shortlists, team: Team
-) -> None:
+def shortlists(
+    graph: Graph, partition: Partition, priors: Priors, words: np.ndarray, team: Team
+) -> Shortlists:
     """Score these words against every class. Nothing moves meanwhile, so the threads cannot matter."""
-    size = partition.sizes.size
-    logs = np.empty((2, size + 1, size), np.uint16)
-    rows = even_cuts(np.ones(size), team.threads)
-    team.each(lambda part: _fill_logs(partition, logs, part.start, part.stop), rows)
-
-    def fill(part: slice) -> None:
-        scores = np.full(size + -size % _LANES, -np.inf, np.float32)
-        scratch = _Scratch(
-            new_cells(size), scores, np.empty(_LANES, np.float32), np.zeros((2, _LANES), np.int32)
-        )
-        _fill(graph, partition.slots, logs, priors, words[part], lists, scratch)
-
-    costs = 4 + np.minimum(graph.starts[AFTER, words + 1] - graph.starts[AFTER, words], size)
-    team.each(fill, even_cuts(costs, max(8 * team.threads, int(costs.sum()) * size // _JOB_WORK)))
+    size, logs = partition.sizes.size, log_counts(partition, team)
+    shape = graph.unigrams.size, min(WIDTH, size - FIRST_WORD)
+    lists = Shortlists(np.zeros(shape, np.uint16), np.zeros(shape, np.float32), np.zeros(shape[0], np.uint8))
+    costs = _WORD_WORK + np.minimum(graph.starts[AFTER, words + 1] - graph.starts[AFTER, words], size)
+    jobs = even_cuts(costs, max(_JOBS_PER_THREAD * team.threads, int(costs.sum()) * size // _JOB_WORK))
+    team.each(
+        lambda job: _fill(graph, partition.slots, logs, priors, words[job], lists, new_scratch(size)), jobs
+    )
+    return lists

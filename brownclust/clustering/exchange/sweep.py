@@ -26,21 +26,22 @@ _NOISE_STRIDE = 17  # Odd, and more than WIDTH, so that nearby words draw differ
 _LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
 _REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
 _DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
+_NO_LEADS = np.empty(0)
 
 
-class Block(NamedTuple):
+class _Block(NamedTuple):
     words: np.ndarray
     jobs: list[slice]
 
 
-def deal(graph: Graph, words: np.ndarray, random: np.random.Generator, threads: int) -> list[Block]:
+def _deal(graph: Graph, words: np.ndarray, random: np.random.Generator, threads: int) -> list[_Block]:
     work = _WORD_WORK + graph.starts[AFTER, words + 1] - graph.starts[AFTER, words]
     spent = np.cumsum(work)
     stretches = spent // min(_STRETCH_WORK, 1 + spent[-1] // _FEWEST_STRETCHES)
     dealt = random.integers(_BLOCKS, size=stretches[-1] + 1, dtype=np.uint8)[stretches]
     jobs = 1 if threads == 1 else min(4 * threads, 1 + spent[-1] // (_BLOCKS * _LEAST_JOB_WORK))
     chosen = (np.flatnonzero(dealt == block) for block in range(_BLOCKS))
-    return [Block(words[places], even_cuts(work[places], jobs)) for places in chosen]
+    return [_Block(words[places], even_cuts(work[places], jobs)) for places in chosen]
 
 
 @lean
@@ -52,6 +53,7 @@ def _choose_targets(
     noise: np.ndarray,
     heat: float,
     targets: np.ndarray,
+    leads: np.ndarray,
     cells: Cells,
     gains: np.ndarray,
 ) -> None:
@@ -65,13 +67,18 @@ def _choose_targets(
         move_gains(partition, cells, own, home, choices, gains)
 
         scale, draw = np.sqrt(graph.unigrams[word]), word * _NOISE_STRIDE % _NOISE_SIZE
-        target, best_score, best_gain = home, -np.inf, -np.inf
+        target, best_score = home, -np.inf
+        best_gain = second_gain = -np.inf
         for at in range(choices.size):
             gains[at] += bonuses[at] + (_LEAST_GAIN if choices[at] == home else 0.0)
-            score = gains[at] + heat * scale * noise[draw + at]
+            score = gains[at] + scale * noise[draw + at]
             target = np.int64(choices[at]) if score > best_score else target
-            best_score, best_gain = max(best_score, score), max(best_gain, gains[at])
+            best_score = max(best_score, score)
+            second_gain = max(second_gain, min(best_gain, gains[at]))
+            best_gain = max(best_gain, gains[at])
         targets[word] = target
+        if word < leads.size:
+            leads[word] = best_gain - second_gain
 
         kept, floor = 0, best_gain - (_REACH * heat + _DRIFT) * scale
         for at in range(choices.size):  # Until the next refresh, drop the classes that are out of reach.
@@ -81,28 +88,43 @@ def _choose_targets(
         lists.lengths[word] = kept
 
 
-def sweep(
-    graph: Graph,
-    partition: Partition,
-    lists: Shortlists,
-    blocks: list[Block],
-    heat: float,
-    random: np.random.Generator,
-    team: Team,
-) -> np.ndarray:
-    """Give every word a chance to move, at a temperature of `heat` · √count. Returns the words that moved."""
-    noise, targets = random.gumbel(size=_NOISE_SIZE + WIDTH), partition.slots.copy()
+class Round:
+    """Passes over some words with one set of shortlists. They change `partition` in place."""
 
-    def move(block: Block) -> np.ndarray:
+    def __init__(
+        self,
+        graph: Graph,
+        partition: Partition,
+        lists: Shortlists,
+        words: np.ndarray,
+        random: np.random.Generator,
+        team: Team,
+    ) -> None:
+        self._graph, self._partition, self._lists = graph, partition, lists
+        self._random, self._team = random, team
+        self._blocks = _deal(graph, words, random, team.threads)
+        self._targets = partition.slots.copy()
+
+    def sweep(self, heat: float, leads: np.ndarray = _NO_LEADS) -> np.ndarray:
+        """Give every word a chance to move, at a temperature of `heat` · √count. Returns those that moved.
+
+        For as many of the first symbols as it holds, `leads` gets how far their best class beat their second.
+        """
+        noise = heat * self._random.gumbel(size=_NOISE_SIZE + WIDTH)
+        return np.concatenate([self._move(block, heat, noise, leads) for block in self._blocks])
+
+    def _move(self, block: _Block, heat: float, noise: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        graph, partition, targets = self._graph, self._partition, self._targets
+
         def choose(job: slice) -> None:
-            cells, gains = new_cells(partition.sizes.size), np.empty(WIDTH)
-            _choose_targets(graph, partition, lists, block.words[job], noise, heat, targets, cells, gains)
+            scratch = new_cells(partition.sizes.size), np.empty(WIDTH)
+            _choose_targets(
+                graph, partition, self._lists, block.words[job], noise, heat, targets, leads, *scratch
+            )
 
-        team.each(choose, block.jobs)
+        self._team.each(choose, block.jobs)
         room = np.empty_like(block.words)
         movers = room[: admit(partition, block.words, targets, room)]
-        team.each(lambda side: carry(graph, partition, movers, targets, side), (AFTER, BEFORE))
+        self._team.each(lambda side: carry(graph, partition, movers, targets, side), (AFTER, BEFORE))
         partition.slots[movers] = targets[movers]
         return movers
-
-    return np.concatenate([move(block) for block in blocks])

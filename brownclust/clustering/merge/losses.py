@@ -15,7 +15,7 @@ import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, new_cells
 from brownclust.clustering.information import corner, g, log
-from brownclust.clustering.merge.window import GROUP, Window, add_gains, cell
+from brownclust.clustering.merge.window import Window, add_gains, cell
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import inline, lean, step
 
@@ -31,11 +31,11 @@ class Scratch(NamedTuple):
     cells: Cells
     row: np.ndarray  # (K,) losses against every slot
     joint: np.ndarray  # (K,) log(n + the count of the word in hand)
-    work: np.ndarray  # (5, K+GROUP) int64: rows that `best_pair` and `merge_slots` use for lists
+    classes: np.ndarray  # (K,) uint64: the slots in use, which `best_pair` lists when it first needs them
 
 
 def new_scratch(slots: int) -> Scratch:
-    return Scratch(new_cells(slots), np.zeros(slots), np.zeros(slots), np.zeros((5, slots + GROUP), np.int64))
+    return Scratch(new_cells(slots), np.zeros(slots), np.zeros(slots), np.zeros(slots, np.uint64))
 
 
 @step
@@ -141,7 +141,7 @@ def best_pair(window: Window, scratch: Scratch, limit: float) -> tuple[int, int,
     Only rows whose bounds undercut the best loss so far are rescanned.
     """
     bounds = window.bounds
-    classes, size = scratch.work[0].view(np.uint64), 0  # The slots in use, listed when first needed
+    classes, size = scratch.classes, 0
     one = other = NO_SLOT
     while True:
         slot = _least(bounds)

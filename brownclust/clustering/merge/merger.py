@@ -11,8 +11,9 @@ import numpy as np
 
 from brownclust.classes.tree import Tree
 from brownclust.clustering.checkpoint import Checkpoint
-from brownclust.clustering.graph import ABSENT, AFTER, Cells, Graph, gather
+from brownclust.clustering.graph import ABSENT, AFTER, BEFORE, Cells, Graph, gather
 from brownclust.clustering.information import f_table, log
+from brownclust.clustering.merge.contexts import Contexts, list_contexts, new_contexts, pool_contexts
 from brownclust.clustering.merge.losses import (
     NO_SLOT,
     Scratch,
@@ -23,12 +24,15 @@ from brownclust.clustering.merge.losses import (
     set_joint,
 )
 from brownclust.clustering.merge.window import Window, absorb, lower_bound, merge_slots, new_window
+from brownclust.clustering.team import Team
 from brownclust.corpus.reading import FIRST_WORD
-from brownclust.runtime.jit import inline, lean, step
+from brownclust.runtime.jit import inline, lean
 from brownclust.runtime.progress import Progress, paced, silent
 
 _NEXT_WORD, _MERGES_MADE = 0, 1
 _WORD_OVERHEAD = 4  # For progress: the cost of a word with no neighbours, in passes over a list
+_PART_WORK = 40_000  # Pairs of classes that are worth handing to another thread
+_MOST_PARTS = 16
 
 
 class History(NamedTuple):
@@ -58,7 +62,7 @@ def _start_class(window: Window, history: History, cells: Cells, word: int, own:
     slot = FIRST_WORD
     while window.n[slot] > 0:
         slot += 1
-    absorb(window, slot, cells, own, n, np.bool_(True))
+    absorb(window, slot, cells, own, n, np.bool_(False))
     window.bounds[slot] = -np.inf  # Nothing is known of its losses.
     history.slots[word] = slot
     history.nodes[slot] = word
@@ -69,7 +73,7 @@ def _join_class(
     window: Window, history: History, scratch: Scratch, word: int, own: int, n: float, slot: int, loss: float
 ) -> None:
     """Start a class and merge it into `slot`, in one step."""
-    absorb(window, slot, scratch.cells, own, n, np.bool_(True))
+    absorb(window, slot, scratch.cells, own, n, np.bool_(False))
     lower_bound(window, slot, loss)
     scratch.joint[slot] = log(window.table, window.n[slot] + n)
     history.slots[word] = slot
@@ -82,35 +86,39 @@ def _some_pair_loses_less(window: Window, scratch: Scratch, loss: float) -> bool
 
 
 @lean
-def _merge(window: Window, history: History, scratch: Scratch, one: int, other: int, loss: float) -> int:
-    """Merge two classes, and return the slot that holds them. Their words' slots are left as they were."""
-    kept = merge_slots(window, one, other, scratch.cells, scratch.work)
-    _record(history, kept, history.nodes[one], history.nodes[other], loss)
-    return kept
-
-
-@step
-def _merge_best_pair(window: Window, history: History, scratch: Scratch) -> tuple[int, int]:
-    """Make the merge that loses least. Returns the slot kept and the slot freed."""
-    one, other, loss = best_pair(window, scratch, np.inf)
-    kept = _merge(window, history, scratch, one, other, loss)
-    return kept, one + other - kept
-
-
-@inline
-def _move_words(history: History, freed: int, kept: int) -> None:
-    slots = history.slots
-    for word in range(FIRST_WORD, history.done[_NEXT_WORD]):
-        slots[word] = kept if slots[word] == freed else slots[word]
+def _cheapest_pair(window: Window, scratch: Scratch) -> tuple[int, int, float]:
+    return best_pair(window, scratch, np.inf)
 
 
 @lean
-def _take_words(window: Window, history: History, scratch: Scratch, graph: Graph, words: int) -> None:
-    """Brown's loop, for the next `words` words."""
+def _begin_merge(window: Window, contexts: Contexts, one: int, other: int) -> tuple[int, int, int]:
+    """The slot to keep, which has more neighbours; the slot to free; and the work of pooling the two."""
+    lengths = window.lengths
+    larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
+    kept, gone = (one, other) if larger else (other, one)
+    work = 0
+    for side in range(2):
+        work += list_contexts(window, contexts, side, kept, gone)
+    return kept, gone, work
+
+
+@lean
+def _end_merge(
+    window: Window, history: History, cells: Cells, parts: np.ndarray, kept: int, gone: int, loss: float
+) -> None:
+    for part in range(len(parts)):
+        for other in range(window.n.size):
+            window.gains[kept, other] += parts[part, 0, other]
+    merge_slots(window, kept, gone, cells)
+    _record(history, kept, history.nodes[kept], history.nodes[gone], loss)
+
+
+@lean
+def _take_words(window: Window, history: History, scratch: Scratch, graph: Graph, end: int) -> bool:
+    """Brown's loop, up to the word `end`. Stops early, with True, when a pair of classes must be merged."""
     first_extra_word = window.n.size - 1
     joint_count = 0.0  # Runs of words share a count, and so the logarithms in scratch.joint.
-    for _ in range(words):
-        word = history.done[_NEXT_WORD]
+    for word in range(history.done[_NEXT_WORD], end):
         history.done[_NEXT_WORD] += 1
         own = gather(graph, word, history.slots, scratch.cells)
         n = float(graph.unigrams[word])
@@ -127,14 +135,8 @@ def _take_words(window: Window, history: History, scratch: Scratch, graph: Graph
         _start_class(window, history, scratch.cells, word, own, n)
         joint_count = 0.0
         if word >= first_extra_word:
-            kept, freed = _merge_best_pair(window, history, scratch)
-            _move_words(history, freed, kept)
-
-
-@lean
-def _close(window: Window, history: History, scratch: Scratch, merges: int) -> None:
-    for _ in range(merges):
-        _merge_best_pair(window, history, scratch)
+            return True
+    return False
 
 
 class Merger:
@@ -143,10 +145,11 @@ class Merger:
     With `pooled` false, pairs with a left-out word are ignored, as wcluster ignores them.
     """
 
-    def __init__(self, graph: Graph, classes: int, pooled: bool = True) -> None:
+    def __init__(self, graph: Graph, classes: int, team: Team, pooled: bool = True) -> None:
         self._graph, self._classes, self._words = graph, classes, graph.unigrams.size - FIRST_WORD
         size = FIRST_WORD + classes + 1
         self._window, self._scratch = new_window(size, f_table(int(graph.unigrams.sum()))), new_scratch(size)
+        self._team, self._contexts, self._parts = team, new_contexts(size), np.zeros((_MOST_PARTS, 2, size))
         self._history = History(
             np.full(graph.unigrams.size, ABSENT, np.int32),
             np.zeros(size, np.int64),
@@ -156,6 +159,19 @@ class Merger:
         )
         self._history.slots[:FIRST_WORD] = np.arange(FIRST_WORD) if pooled else ABSENT
 
+    def _merge(self, one: int, other: int, loss: float) -> tuple[int, int]:
+        """Merge two classes. Returns the slot kept and the slot freed, whose words are not moved."""
+        window, contexts = self._window, self._contexts
+        kept, gone, work = _begin_merge(window, contexts, one, other)
+        parts = self._parts[: 1 + work // _PART_WORK]  # By the work alone, so that threads change no sum
+        size = len(parts)
+        self._team.each(lambda part: pool_contexts(window, contexts, part, size, parts[part]), range(size))
+        _end_merge(window, self._history, self._scratch.cells, parts, kept, gone, loss)
+        return kept, gone
+
+    def _merge_cheapest_pair(self) -> tuple[int, int]:
+        return self._merge(*_cheapest_pair(self._window, self._scratch))
+
     def take_words(self, progress: Progress = silent, checkpoint: Checkpoint | None = None) -> None:
         """Bring in every word, which leaves `classes` classes."""
         state = self._window._asdict() | self._history._asdict()
@@ -164,17 +180,20 @@ class Merger:
         # A word's cost follows its number of neighbouring classes.
         neighbours = np.diff(self._graph.starts[AFTER])[FIRST_WORD:]
         cost = np.cumsum(_WORD_OVERHEAD + np.minimum(neighbours, self._classes // 2))
-        for start, stop in paced(int(self._history.done[_NEXT_WORD]) - FIRST_WORD, self._words):
-            _take_words(self._window, self._history, self._scratch, self._graph, stop - start)
+        for _, stop in paced(int(self._history.done[_NEXT_WORD]) - FIRST_WORD, self._words):
+            while _take_words(self._window, self._history, self._scratch, self._graph, FIRST_WORD + stop):
+                kept, gone = self._merge_cheapest_pair()
+                taken = self._history.slots[: FIRST_WORD + stop]
+                taken[taken == gone] = kept
             progress("merging", int(cost[stop - 1]), int(cost[-1]))
             if checkpoint:
                 checkpoint.offer("merge", state)
 
     def close(self, progress: Progress = silent) -> None:
         """Merge the classes into one."""
-        for start, stop in paced(0, self._classes - 1):
-            _close(self._window, self._history, self._scratch, stop - start)
-            progress("building the tree", stop, self._classes - 1)
+        for done in range(1, self._classes):
+            self._merge_cheapest_pair()
+            progress("building the tree", done, self._classes - 1)
 
     def close_along(self, merges: np.ndarray, progress: Progress = silent) -> None:
         """With a class for each word, make exactly these merges, always the cheapest that is ready."""
@@ -186,7 +205,8 @@ class Merger:
             losses = np.empty(ready.size)
             pair_losses(self._window, slots[ready], losses)
             chosen = ready[losses.argmin()]
-            kept = _merge(self._window, self._history, self._scratch, *slots[chosen], losses.min())
+            one, other = slots[chosen]
+            kept, _ = self._merge(one, other, losses.min())
             slots[chosen] = ABSENT
             node = self._words + chosen
             taker = takers[node]

@@ -3,7 +3,7 @@
 This file is the paper's update of q and s after a merge (Brown et al. 1992, section 3). There, each q and
 s is stored. Here q(i,j) follows from N[i,j], n[i] and n[j], so `_store` and `absorb` update q by changing
 those. Of s(i) only m[i] is needed, and `_add_cell` updates it. The costly part of each s(i∪j) is G(i,j):
-`add_gains` updates it when a count changes, and `_pool_contexts` when two of the classes summed over merge.
+`add_gains` updates it when a count changes, and contexts.py when two of the classes summed over merge.
 
 N is kept as lists of the cells that are not zero, by row and by column. Changing a cell changes G only along
 two such lists. docs/method.md defines f, g, M and G.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.clustering.graph import AFTER, BEFORE, Cells
+from brownclust.clustering.graph import AFTER, Cells
 from brownclust.clustering.information import f, g, log
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import inline, step
@@ -66,6 +66,12 @@ def new_window(slots: int, table: np.ndarray) -> Window:
 def cell(window: Window, side: int, slot: int, other: int) -> int:
     """How often `other` is on this side of `slot`."""
     return window.lists[side, slot, window.entries[side, slot, other]] >> SLOT_BITS
+
+
+@inline
+def neighbour(window: Window, side: int, slot: int, at: int) -> int:
+    """The class at this entry of a list, counting from 1."""
+    return window.lists[side, slot, at] & _SLOT
 
 
 @inline
@@ -136,16 +142,19 @@ def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: n
 
 
 @step
-def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_context: bool) -> None:
+def _add_cell(window: Window, side: int, slot: int, other: int, count: int, merged: bool) -> None:
     """Count `other` this many more times on this side of `slot`.
 
-    That changes G between `slot` and the rest, and (if `as_context`) between `other` and the rest.
+    That changes G between `slot` and the rest, and between `other` and the rest. If the counts come from a
+    merge, contexts.py has made both changes, unless `other` is `slot` or no class.
     """
     old = cell(window, side, slot, other)
     new = old + count
-    add_gains(window, 1 - side, other, old, new, window.gains[slot])
+    another_class = other != slot and other >= FIRST_WORD
+    if not (merged and another_class):
+        add_gains(window, 1 - side, other, old, new, window.gains[slot])
     _store(window, 1 - side, other, slot, new)
-    if other == slot or (as_context and other >= FIRST_WORD):
+    if other == slot or (another_class and not merged):
         rise = add_gains(window, side, slot, old, new, window.gains[other])
         lower_bound(window, other, rise if other != slot else 0.0)
     else:
@@ -158,58 +167,18 @@ def _add_cell(window: Window, side: int, slot: int, other: int, count: int, as_c
 
 
 @step
-def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, as_context: bool) -> None:
+def absorb(window: Window, slot: int, cells: Cells, own: int, n: float, merged: bool) -> None:
     """Add to a slot something that is outside the window: its cells, its pairs with itself, and its count.
 
     The caller lowers this slot's bound.
     """
     for side in range(2):
         for other in cells.slots[side, : cells.sizes[side]]:
-            _add_cell(window, side, slot, np.int64(other), cells.counts[side, other], as_context)
+            _add_cell(window, side, slot, np.int64(other), cells.counts[side, other], merged)
     if own:
-        _add_cell(window, AFTER, slot, slot, own, as_context)
+        _add_cell(window, AFTER, slot, slot, own, merged)
     window.n[slot] += n
     window.log_n[slot] = log(window.table, window.n[slot])
-
-
-@step
-def _pool_contexts(window: Window, side: int, kept: int, gone: int, work: np.ndarray) -> None:
-    """Two contexts become one. G(x, y) rises, but only where x or y is a neighbour of `gone`.
-
-    What passes between `kept` and `gone` themselves is left to `absorb`.
-    """
-    # List the classes on this side of either, those of `gone` first, with their counts beside each.
-    others, near, far = work[0], work[1], work[2]
-    own = work[3].view(np.float64)  # g(near, far): what pooling gains within one class's row
-    table = window.table
-    size = rows = 0  # How many are listed, and how many of those are neighbours of `gone`
-    for slot in (gone, kept):
-        rows = size
-        for entry in window.lists[side, slot, 1 : window.lengths[side, slot] + 1]:
-            other = entry & _SLOT
-            if other >= FIRST_WORD and other != kept and other != gone:
-                others[size] = other
-                near[size], far[size] = cell(window, side, kept, other), cell(window, side, gone, other)
-                own[size] = g(table, near[size], far[size])
-                size += slot == gone or far[size] == 0
-    work[:, size : size + GROUP] = 0
-    rises = work[4].view(np.float64)
-    for x in range(rows):
-        gains, most = window.gains[others[x]], 0.0
-        near_x, far_x, own_x = near[x], far[x], own[x]
-        for y in range(np.uint64(x + 1), np.uint64(size)):
-            rises[y] = g(table, near_x + near[y], far_x + far[y]) - own_x - own[y]
-            most = rises[y] if rises[y] > most else most
-        targets, amounts = others[x + 1 :].view(np.uint64), rises[x + 1 :]
-        for y in range(0, size - x - 1, GROUP):
-            a, b, c, d = targets[y], targets[y + 1], targets[y + 2], targets[y + 3]
-            gains[a], gains[b], gains[c], gains[d] = (
-                gains[a] + amounts[y],
-                gains[b] + amounts[y + 1],
-                gains[c] + amounts[y + 2],
-                gains[d] + amounts[y + 3],
-            )
-        lower_bound(window, others[x], most)
 
 
 @inline
@@ -243,16 +212,10 @@ def _free(window: Window, slot: int) -> None:
 
 
 @step
-def merge_slots(window: Window, one: int, other: int, cells: Cells, work: np.ndarray) -> int:
-    """Merge two classes into the slot of the one with more neighbours, which is returned."""
-    lengths = window.lengths
-    larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
-    kept, gone = (one, other) if larger else (other, one)
-    for side in range(2):
-        _pool_contexts(window, side, kept, gone, work)
+def merge_slots(window: Window, kept: int, gone: int, cells: Cells) -> None:
+    """Move one class's counts onto another's. contexts.py must first have pooled the two as contexts."""
     for side in range(2):
         _take_out(window, side, gone, kept, cells)
-    absorb(window, kept, cells, window.loops[gone], window.n[gone], np.bool_(False))
+    absorb(window, kept, cells, window.loops[gone], window.n[gone], np.bool_(True))
     _free(window, gone)
     forget_bound(window, kept)
-    return kept

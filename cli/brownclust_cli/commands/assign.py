@@ -12,6 +12,7 @@ from brownclust_cli.terminal import print_figures, reporting, summary
 @click.argument("text", metavar="CORPUS...", nargs=-1, required=True)
 @options.output_folder
 @options.min_count
+@click.option("--no-spelling", is_flag=True, help="Place new words by their contexts alone.")
 @options.recount
 @options.decoding
 @options.threads
@@ -22,6 +23,7 @@ def command(
     text: tuple[str, ...],
     output: str,
     min_count: int,
+    no_spelling: bool,
     corpus: tuple[str, ...],
     as_json: bool,
     quiet: bool,
@@ -39,6 +41,6 @@ def command(
     options.guard_folder(output, [clusters_path, *text, *corpus])
     with reporting(quiet) as progress:
         old = options.load_clusters(clusters_path, corpus, None, progress, **settings)
-        grown = old.assign(text, min_count, progress=progress, **settings)
+        grown = old.assign(text, min_count, spelling=not no_spelling, progress=progress, **settings)
     figures = {"new_words": len(grown) - len(old)} | summary(grown, grown.save(output), started)
     print_figures(figures, as_json, quiet)

@@ -1,0 +1,104 @@
+"""Spare classes. Single moves can neither open a class nor close one, so annealing starts with too many.
+
+Those that turn out to be worth least are then merged away, a few at a time.
+"""
+
+import math
+
+import numpy as np
+
+from brownclust.clustering.exchange.estimate import (
+    Scratch,
+    add_estimates,
+    choose_best,
+    log_counts,
+    new_scratch,
+)
+from brownclust.clustering.exchange.partition import Partition, move_gains, new_partition
+from brownclust.clustering.graph import AFTER, Cells, Graph
+from brownclust.clustering.merge.window import MAX_CLASSES
+from brownclust.clustering.team import Team, even_cuts
+from brownclust.corpus.reading import FIRST_WORD
+from brownclust.runtime.jit import inline, lean
+
+_MOST_SPARES = 300
+_MERGED_AT_ONCE = 0.1
+"""The greatest share of the classes that are merged away before the losses are found again."""
+_PARTNERS = 3
+_CLASSES_PER_JOB = 50
+
+
+def split(labels: np.ndarray, classes: int) -> np.ndarray:
+    """Up to `classes` classes: the commonest words that lead no class start new ones."""
+    found, labels = int(labels.max()) + 1, labels.copy()
+    followers = np.ones(labels.size, bool)
+    followers[np.unique(labels, return_index=True)[1][-found:]] = False
+    founders = np.flatnonzero(followers)[: classes - found]
+    labels[founders] = found + np.arange(founders.size)
+    return labels
+
+
+def add_spares(labels: np.ndarray) -> np.ndarray:
+    classes = int(labels.max()) + 1
+    return split(labels, min(classes + min(classes, _MOST_SPARES), MAX_CLASSES))
+
+
+@inline
+def _gather_class(partition: Partition, slot: int, cells: Cells) -> int:
+    """Like `gather`, for all of a class's words as one."""
+    for side in range(2):
+        size = 0
+        for other in range(partition.sizes.size):
+            count = 0 if other == slot else partition.counts[side, slot, other]
+            cells.counts[side, other], cells.slots[side, size] = count, other
+            size += count > 0
+        cells.sizes[side] = size
+    return np.int64(partition.counts[AFTER, slot, slot])
+
+
+@lean
+def _find_partners(
+    partition: Partition, logs: np.ndarray, choices: np.ndarray, gains: np.ndarray, scratch: Scratch
+) -> None:
+    """Each row of `choices` starts with a class. Add those that it is most like, and its gain in each."""
+    for row in range(len(choices)):
+        slot = np.int64(choices[row, 0])
+        own = _gather_class(partition, slot, scratch.cells)
+        for other in range(FIRST_WORD, partition.sizes.size):
+            scratch.scores[other] = 0
+        add_estimates(logs, scratch, own, partition.totals[AFTER, slot])
+        scratch.scores[slot] = -np.inf
+        choose_best(scratch, choices[row, 1:])
+        move_gains(partition, scratch.cells, own, slot, choices[row], gains[row])
+
+
+def _merge_pairs(partition: Partition, most: int, team: Team) -> np.ndarray:
+    """The labels after merging the pairs of classes with the least loss L: from one pair up to `most`.
+
+    No class is in two pairs, since a merge changes its losses.
+    """
+    size, logs = partition.sizes.size, log_counts(partition, team)
+    classes = size - FIRST_WORD
+    choices = np.zeros((classes, min(classes, 1 + _PARTNERS)), np.uint16)
+    choices[:, 0] = np.arange(FIRST_WORD, size)
+    gains = np.empty(choices.shape)
+    jobs = even_cuts(np.ones(classes), 1 + classes // _CLASSES_PER_JOB)
+    team.each(lambda job: _find_partners(partition, logs, choices[job], gains[job], new_scratch(size)), jobs)
+
+    losses = gains[:, :1] - gains[:, 1:]
+    rows, columns = np.unravel_index(np.argsort(losses, axis=None, kind="stable"), losses.shape)
+    owners, merged = np.arange(size), set[int]()
+    for pair in zip(choices[rows, 0].tolist(), choices[rows, 1 + columns].tolist(), strict=True):
+        if len(merged) < 2 * most and merged.isdisjoint(pair):
+            merged.update(pair)
+            owners[max(pair)] = min(pair)
+    slots = np.unique(owners, return_inverse=True)[1].astype(np.int32)
+    return slots[partition.slots[FIRST_WORD:]] - FIRST_WORD
+
+
+def merge_spares(graph: Graph, partition: Partition, classes: int, team: Team) -> Partition:
+    """The partition with only this many classes left."""
+    while spares := partition.classes() - classes:
+        most = min(spares, math.ceil(_MERGED_AT_ONCE * partition.classes()))
+        partition = new_partition(graph, _merge_pairs(partition, most, team), team)
+    return partition
