@@ -1,6 +1,7 @@
 """Adds a new corpus's unseen words to existing classes."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -20,24 +21,27 @@ from brownclust.runtime.machine import thread_count
 
 _LOYALTY = 4.0
 """What a new word's contexts must gain, in nats, to take it from the class that a look-up gave it before."""
-
-
-def _looked_up(clusters: Clustering, words: list[str]) -> np.ndarray:
-    """The classes that features give these unseen words: their lower-case forms', or else guesses."""
-    labels = clusters.labels_of([word.lower() for word in words], clusters.normalisation)
-    unknown = np.flatnonzero(labels < 0)
-    guesser = Guesser(clusters.words, clusters.labels, clusters.names)
-    labels[unknown] = guesser.guess([words[place] for place in unknown.tolist()]).labels
-    return labels
+_FEWEST_TO_LEAVE_TWIN = 20
+"""With fewer tokens than this, a word's lower-case form says more about it than its own contexts do."""
 
 
 def _by_spelling(clusters: Clustering, words: list[str], exchange: Exchange) -> np.ndarray:
-    """Each new word starts where a trained tagger already expects it, and needs good reason to leave."""
-    labels = np.concatenate([clusters.labels, _looked_up(clusters, words[len(clusters) :])])
+    """Each new word starts where features had it, and a trained tagger expects it. It needs reason to leave.
+
+    Features give an unseen word the class of its lower-case form, or else a guess.
+    """
+    new = words[len(clusters) :]
+    expected = clusters.labels_of([word.lower() for word in new], clusters.normalisation)
+    guessed = expected < 0
+    guesser = Guesser(clusters.words, clusters.labels, clusters.names)
+    expected[guessed] = guesser.guess(list(compress(new, guessed))).labels
+    labels = np.concatenate([clusters.labels, expected])
+
     priors = spelling_priors(words, exchange.team)(labels, clusters.classes)
     loyal = priors._replace(at_home=priors.at_home + np.float32(_LOYALTY))
-    exchange = replace(exchange, priors_of=lambda *_: loyal)
-    return exchange.settle(labels, np.arange(len(clusters), len(words)), rounds=1)
+    common = exchange.graph.unigrams[FIRST_WORD + len(clusters) :] >= _FEWEST_TO_LEAVE_TWIN
+    movable = len(clusters) + np.flatnonzero(guessed | common)
+    return replace(exchange, priors_of=lambda *_: loyal).settle(labels, movable, rounds=1)
 
 
 def assign(

@@ -38,6 +38,7 @@ from brownclust.runtime.machine import thread_count
 from brownclust.runtime.progress import Progress
 
 DEFAULT_CLASSES = 1000
+_QUICK_ROUNDS = 3
 FullTree = bool | Literal["merges"]
 
 
@@ -125,6 +126,33 @@ def cluster(
     if saver:
         saver.discard()
     return clusters
+
+
+def flat_labels(
+    bigrams: BigramCounts,
+    classes: int,
+    effort: int | None,
+    spelling: bool,
+    seed: int,
+    threads: int,
+    progress: Progress,
+) -> np.ndarray:
+    """The class of each of the counts' words, which are by falling count. No tree is built.
+
+    `effort` is 1 to 3, or None for no annealing: a few plain passes then settle the start.
+    """
+    check_classes(classes)
+    check_size(bigrams, classes)
+    graph = build_graph(bigrams)
+    with Team(threads) as team:
+        spelled = spelling and has_spelling(bigrams.words)
+        exchange = Exchange(
+            graph, team, spelling_priors(bigrams.words, team) if spelled else no_priors, seed, progress
+        )
+        start = cheap_start(graph, classes, team, progress, None)
+        if effort is None:
+            return exchange.settle(start, np.arange(start.size), _QUICK_ROUNDS)
+        return exchange.anneal(start, effort)
 
 
 def _greedy(
