@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations, takewhile
 from typing import NamedTuple
 
 from brownclust.errors import BrownclustError
@@ -20,6 +20,9 @@ _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in h
 _MOST_TITLES = 10
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?")
 _PROBABILITY = re.compile(r"0?\.[0-9]+|[01](\.0*)?|[0-9](\.[0-9]+)?[eE]-[0-9]+")
+_LONGEST_COUNT = 18
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.' \u00a0\u202f][0-9]{3}){1,5}")
+_WHOLE_FLOAT = re.compile(r"[0-9]{1,15}\.00?|[1-9](\.[0-9]+)?[eE]\+(0?[0-9]|1[0-7])")
 _DEFAULT_HEADING = re.compile(r"[VX][0-9]|x")
 """What R calls columns that have no name."""
 
@@ -37,6 +40,15 @@ class ClassColumns(NamedTuple):
 
 def is_bits(cells: Iterable[str]) -> bool:
     return not "".join(cells).strip("01")
+
+
+def count_in(cell: str) -> int | None:
+    """The whole number in a cell. Spreadsheets write 1,234, pandas writes 5.0, and R writes 1e+05."""
+    if cell.isdecimal() and len(cell) <= _LONGEST_COUNT:
+        return int(cell)
+    if _GROUPED.fullmatch(cell):
+        return int(re.sub(r"\D", "", cell))
+    return round(float(cell)) if _WHOLE_FLOAT.fullmatch(cell) else None
 
 
 def _all_numbers(cells: Iterable[str]) -> bool:
@@ -79,15 +91,31 @@ def _named_header(rows: Rows, lines: list[int], width: int) -> tuple[int, list[s
             at = roles.index(CLASS)
             if row[at] in columns[at]:  # Other words have this class, so it is no heading.
                 continue
-        is_set_apart = place and lines[place] > lines[place - 1] + 1
-        if (is_set_apart and place == 1) or not any(_fits(title, columns) for title in rows[:place]):
+        is_below_blank = place == 1 and lines[1] > lines[0] + 1
+        if is_below_blank or not any(_fits(title, columns) for title in rows[:place]):
             return place + 1, roles
     return None
+
+
+def _title_rows(rows: Rows, lines: list[int], width: int) -> int:
+    """How many first rows cannot be data, and either start with # or are set apart by a blank line."""
+    gaps = [after > line + 1 for line, after in pairwise(lines[: _MOST_TITLES + 2])]
+    comments = sum(1 for _ in takewhile(lambda row: row[0].partition(" ")[0] == "#", rows[:_MOST_TITLES]))
+    size = comments or (gaps.index(True) + 1 if gaps.count(True) == 1 else 0)
+    if not size:
+        return 0
+    columns = _columns_of(rows[size:], width)
+    if not columns or len(columns[0]) <= size:
+        return 0
+    misfits = sum(1 for _ in takewhile(lambda row: not _fits(row, columns), rows[:size]))
+    return misfits if comments or misfits == size else 0
 
 
 def _is_unfamiliar_header(rows: Rows, width: int, where: str) -> bool:
     """Whether the first row cannot be data. One that can be is kept."""
     first, columns = rows[0], _columns_of(rows[1:], width)
+    if not columns:
+        return False
     if all(map(_DEFAULT_HEADING.fullmatch, first)) and not _fits(first, columns):
         return True
     if len(first) == width - 1:  # pandas numbers the columns that have no name.
@@ -129,7 +157,7 @@ def _misfits(columns: Columns, order: Sequence[str]) -> int:
     """How many cells are not the path or the count that this order of three columns expects."""
     paths, counts = columns[order.index(CLASS)], columns[order.index(COUNT)]
     wrong_paths = 0 if is_bits(paths) else sum(bool(path.strip("01")) for path in paths)
-    return wrong_paths + len(counts) - sum(map(str.isdecimal, counts))
+    return wrong_paths + sum(count_in(cell) is None for cell in counts if not cell.isdecimal())
 
 
 def _order_of_three(columns: Columns) -> list[str] | None:
@@ -176,13 +204,13 @@ def _check_paths(data: ClassColumns, name: str) -> None:
 
 
 def class_columns(all_rows: Rows, name: str) -> ClassColumns:
-    """From each line's cells. Only a header, and a title above it, are passed over."""
+    """From each line's cells. Only a title, comments and a header at the top are passed over."""
     lines = [line for line, row in enumerate(all_rows, 1) if row]
     rows = list(filter(None, all_rows))
     width = usual_width(rows)
-    start, named = _named_header(rows, lines, width) or (0, None)
-    if len(rows) > 1 and not named and width > 1:
-        start = int(_is_unfamiliar_header(rows, width, f"{name}, line {lines[0]}"))
+    start, named = _named_header(rows, lines, width) or (_title_rows(rows, lines, width), None)
+    if not named and width > 1 and len(rows) > start + 1:
+        start += _is_unfamiliar_header(rows[start:], width, f"{name}, line {lines[start]}")
     rows, lines = rows[start:], lines[start:]
     if not rows:
         raise BrownclustError(f"{name}: holds no classes; give `bits word count` or `word class` rows")

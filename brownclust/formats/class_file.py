@@ -1,7 +1,6 @@
 """Reads any tool's classes: `bits word count` or `word class` rows, as people really have them."""
 
 import logging
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -10,24 +9,19 @@ from brownclust.classes.clustering import Clustering
 from brownclust.corpus.reading import Decoding, Normalisation
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, read_lines
-from brownclust.formats.class_columns import ClassColumns, class_columns, is_bits
+from brownclust.formats.class_columns import ClassColumns, class_columns, count_in, is_bits
 from brownclust.formats.delimited import split_lines
 
-_LONGEST_COUNT = 18
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.' \u00a0\u202f][0-9]{3}){1,5}")
-_WHOLE_FLOAT = re.compile(r"[0-9]{1,15}\.00?|[1-9](\.[0-9]+)?[eE]\+(0?[0-9]|1[0-7])")
 _log = logging.getLogger("brownclust")
 
 
-def _count(cell: str, name: str, line: int) -> int:
-    """Spreadsheets write 1,234, pandas writes 5.0, and R writes 1e+05."""
-    if cell.isdecimal() and len(cell) <= _LONGEST_COUNT:
-        return int(cell)
-    if _GROUPED.fullmatch(cell):
-        return int(re.sub(r"\D", "", cell))
-    if _WHOLE_FLOAT.fullmatch(cell):
-        return round(float(cell))
-    raise BrownclustError(f"{name}, line {line}: {cell[:80]!r} is not a count; give a whole number")
+def _counts(data: ClassColumns, name: str) -> list[int]:
+    counts = []
+    for line, cell in zip(data.lines, data.counts or (), strict=False):
+        if (count := count_in(cell)) is None:
+            raise BrownclustError(f"{name}, line {line}: {cell[:80]!r} is not a count; give a whole number")
+        counts.append(count)
+    return counts or [0] * len(data.lines)
 
 
 def _check_words(data: ClassColumns, name: str) -> None:
@@ -84,8 +78,7 @@ def read_class_file(
     name, normalisation = display_name(path), normalisation or Normalisation()
     data = class_columns(split_lines(list(read_lines(path, *decoding)), name), name)
     _check_words(data, name)
-    cells = data.counts or ["0"] * len(data.lines)
-    counts = [_count(cell, name, line) for cell, line in zip(cells, data.lines, strict=True)]
+    counts = _counts(data, name)
     rows = _rows_by_word(data, counts, normalisation, name)
     classes = [data.classes[row] for row in rows.values()]
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 
 import pytest
 
@@ -44,6 +45,8 @@ def test_separators_line_ends_and_column_orders(tmp_path, order, separator, end)
         "path\tword\tcount\n",
         "# Cluster\tTOKEN\tFreq\n",
         "My classes, from May\n\nbits\tword\tn\n",
+        "Classes of May\n\n",
+        "# made by me\n# in May\n",
         "Pfad\tWort\tAnzahl\n",
     ],
 )
@@ -109,6 +112,7 @@ def test_our_exports_read_back(tmp_path, format):
     "rows",
     [
         ["the -1", "a 2", "b 3", "c 2", "d 3"],
+        ["# 2", "#tag UNK", "b 3", "c 2", "d 3"],
         ["the UNK", "a 2", "b 3", "c 2", "d 3"],
         ["the DET", "cat N", "form tag", "dog N", "a DET"],
         ["the 2", "cat 3", "form tag", "dog 3", "a 2"],
@@ -161,7 +165,7 @@ def test_quotes_that_are_part_of_words_stay(tmp_path):
 
 
 def test_counts_as_programs_print_them(tmp_path):
-    clusters = loaded(tmp_path, "0\ta\t1e+05\n0\tb\t1,234\n1\tc\t5.0\n1\td\t2\n")
+    clusters = loaded(tmp_path, "0\ta\t1e+05\n0\tb\t1,234\n1\tc\t5.0\n1\td\t2.0\n")
     assert clusters.counts.tolist() == [100_000, 1234, 5, 2]
 
 
@@ -195,3 +199,18 @@ def test_bits_that_make_no_tree_are_flat_classes(tmp_path, caplog, content):
 def test_bad_files_name_the_cause(tmp_path, content, message):
     with pytest.raises(BrownclustError, match=message):
         loaded(tmp_path, content)
+
+
+def test_a_damaged_file_is_refused_or_loses_no_row_but_its_first(tmp_path):
+    chooser = random.Random(0)
+    for _ in range(1000):
+        text = table(chooser.choice([(0, 1, 2), (1, 0), (0, 1)]), chooser.choice("\t ,;"))
+        lines = text.splitlines()[: chooser.randint(1, 6)]
+        at = chooser.randrange(len(lines))
+        place = chooser.randrange(len(lines[at]))
+        lines[at] = lines[at][:place] + chooser.choice(["", *'\t ,;"#0x.']) + lines[at][place + 1 :]
+        try:
+            clusters = loaded(tmp_path, "\n".join(lines))
+        except BrownclustError:
+            continue
+        assert len(clusters) >= len(lines) - 1, lines

@@ -49,6 +49,8 @@ def test_columns_as_people_save_them(tmp_path, text):
         (ROWS.replace("\t", " ") + "a b c\n", "line 8: 3 columns"),
         (TREEBANK.replace("\tdet\t_", "\tdet"), "line 3: 9 columns; CoNLL-U has 10"),
         (TREEBANK.replace("\n\n", "\n", 1), "line 9: the ID is '1' where 5 is due"),
+        (ROWS.replace("\t", ","), "line 1: this looks like CSV"),
+        ('"a"\t"X"\n"b"\t"Y"\n\n' * 2, "line 1: this looks like CSV"),
         ("the dog barks\na cat sat on the mat\nso\n", "line 1: this looks like plain text"),
     ],
 )
@@ -68,6 +70,7 @@ def words_and_labels(path, text, accept=ANY):
     "row",
     [
         "{number} {word} {tag}",
+        "{number}.0 {word} {tag}",
         "{from_zero} {word} NN {tag}",
         "{number} {word} _ {tag} NN _",
         "{number} {word} _ {tag} NN Case=Nom 0 root",

@@ -20,6 +20,7 @@ SAMPLE = 300
 """How many lines decide a file's shape."""
 
 _ROW_NUMBER = r"[0-9]{1,18}([-.][0-9]+)?"
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,18})(\.0)?")  # pandas writes 1.0 in a column with blank rows.
 _CELL = r"[ \t]+[^ \t]+"
 _CONLLU_ROW = re.compile(
     rf"{_ROW_NUMBER}((\t[^\t]*){{9}}|({_CELL}){{5}}[ \t]+([0-9]+|_)({_CELL}){{3}}[ \t]*)"
@@ -27,6 +28,7 @@ _CONLLU_ROW = re.compile(
 _TAG = re.compile(r"[BIESLU][-_].+|[A-Z][-+:$A-Z0-9_]*|[0-9]+|_")
 _FEATURES = re.compile(r"_|.*[=|].*")
 _SENTENCE_AFTER_TAB = re.compile(r"[^\t]*\t[^ \t]+( [^ \t]+){2,} *")
+_CSV_ROW = re.compile(r'[^\s,]+(,[^\s,]+)+|[^\s;]+(;[^\s;]+)+|"[^\t]*"(\t"[^\t]*")+')
 split_at_spaces = re.compile(r"[^ \t]+").findall
 
 
@@ -86,7 +88,7 @@ def _is_numbered(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first column counts words or sentences, rather than holding words that are numbers."""
     if len(rows) < 2 or len(rows[0]) < 2 or _share(re.fullmatch(_ROW_NUMBER, row[0]) for row in rows) < 0.8:
         return False
-    numbers = [int(row[0]) for row in rows if re.fullmatch("[0-9]{1,18}", row[0])]
+    numbers = [int(whole[1]) for row in rows if (whole := _WHOLE_NUMBER.fullmatch(row[0]))]
     return _share(number in (0, 1, before, before + 1) for before, number in pairwise(numbers)) >= 0.8
 
 
@@ -120,6 +122,16 @@ def detect_layout(sample: Sequence[str], name: str, accept: Collection[str] = tu
     if rows and len(rows) >= 0.8 * len(lines) and has_sentences and _has_labels(rows):
         return COLUMNS
     return next(layout for layout in (TEXT, COLUMNS, CONLLU) if layout in accept)
+
+
+def check_not_csv(sample: Sequence[str], name: str) -> None:
+    """Refuse rows whose commas or quotes would be taken for part of the words."""
+    lines = _row_lines(sample)
+    if len(lines) > 2 and _share(map(_CSV_ROW.fullmatch, lines)) > 0.8:
+        raise BrownclustError(
+            f"{name}, line {sample.index(lines[0]) + 1}: this looks like CSV; save it with tabs between the "
+            "columns and no quotes, or if those are its words, pass --layout"
+        )
 
 
 def _is_conll_x(rows: Sequence[Sequence[str]]) -> bool:

@@ -15,6 +15,7 @@ from brownclust.corpus.columns.shape import (
     SAMPLE,
     TEXT,
     Shape,
+    check_not_csv,
     detect_layout,
     measure_shape,
 )
@@ -110,6 +111,7 @@ def _ids(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         live = live[starts[live] + offset < ends[live]]
     numbers[starts_with_zero] = _NO_ID
     numbers[signs == 1] = _RANGE_ID
+    numbers[(data.take(ends - 2) == _DOT) & (data.take(ends - 1) == _ZERO)] = _NO_ID  # 1.0 is no empty node.
     numbers[wrong | (signs > 1)] = _NO_ID
     return numbers
 
@@ -159,8 +161,8 @@ class _Lines:
         """Whether white space stands at the edge of a cell, or parts cells in place of the separator."""
         if self._shape.separator == " " or self._shape.width == 1:
             return "\t" in self._text or (self._shape.width == 1 and " " in self._text)
-        space, is_mark = self._data == _SPACE, self._is_mark
-        return bool(space[0] or (space[1:] & is_mark[:-1]).any() or (space[:-1] & is_mark[1:]).any())
+        spaces = np.flatnonzero(self._data == _SPACE)
+        return bool(self._is_mark.take(spaces - 1).any() or self._is_mark.take(spaces + 1).any())
 
     def are_tidy(self) -> bool:
         """Whether `tidied` would change nothing, so that its step for each line can be saved."""
@@ -264,6 +266,8 @@ def find_shape(
         if len(head) >= _LONGEST_SAMPLE or head.count("\n") >= SAMPLE:
             break
     sample = head.removesuffix("\n").split("\n", SAMPLE)[:SAMPLE]
+    if layout is None:
+        check_not_csv(sample, name)
     return measure_shape(sample, name, layout or detect_layout(sample, name, accept)), chain([head], texts)
 
 
