@@ -18,6 +18,7 @@ _HEADINGS = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _MOST_TITLES = 10
+_SAMPLE = 10_000
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?")
 _PROBABILITY = re.compile(r"0?\.[0-9]+|[01](\.0*)?|[0-9](\.[0-9]+)?[eE]-[0-9]+")
 _LONGEST_COUNT = 18
@@ -60,7 +61,8 @@ def _role(heading: str) -> str:
 
 
 def _columns_of(rows: Rows, width: int) -> Columns:
-    return list(zip(*(row for row in rows if len(row) == width), strict=True))
+    """Of the first rows, which are enough to tell a header from data."""
+    return list(zip(*(row for row in rows[:_SAMPLE] if len(row) == width), strict=True))
 
 
 def _fits(row: list[str], columns: Columns) -> bool:
@@ -217,7 +219,7 @@ def class_columns(all_rows: Rows, name: str) -> ClassColumns:
 
     is_usual = width in (2, 3) or (width == 4 and _is_index([row[0] for row in rows]))
     _check_widths(rows, lines, len(named) if named else width if is_usual else 2, name)
-    columns = list(zip(*rows, strict=True))
+    columns = [[row[column] for row in rows] for column in range(len(rows[0]))]
     by_role = dict(zip(named or _found_roles(columns, name), columns, strict=True))
     data = ClassColumns(lines, by_role[WORD], by_role[CLASS], by_role.get(COUNT))
     if data.counts and not named:

@@ -25,6 +25,8 @@ def _counts(data: ClassColumns, name: str) -> list[int]:
 
 
 def _check_words(data: ClassColumns, name: str) -> None:
+    if len(set(data.words)) == len(data.words) and "\t" not in "".join(data.words):
+        return
     listed: dict[str, str] = {}
     for line, word, label in zip(data.lines, data.words, data.classes, strict=True):
         if listed.setdefault(word, label) != label:

@@ -295,6 +295,9 @@ def test_help_explains_the_terms(page):
     assert {"Class", "Path", "Cut", "AMI", "Map", "Number on a word"} <= set(texts(page, "#help dt"))
     page.keyboard.press("Escape")
     expect(page.locator("#help")).to_be_hidden()
+    page.click("#show-help")
+    page.click("#help button")
+    expect(page.locator("#help")).to_be_hidden()
 
 
 @pytest.mark.parametrize("focus", ["#details", "#search", "#cut", "#theme"])
