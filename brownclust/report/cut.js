@@ -35,11 +35,12 @@ function sizeBars() {
   const tally = Array(Math.floor(Math.log2(root.size)) + 1).fill(0);
   for (const power of powers) tally[power] += 1;
   const [first, last, most] = [tally.findIndex(Boolean), tally.findLastIndex(Boolean), Math.max(...tally)];
+  const sizes = (power) => (power ? `${figure(2 ** power)} to ${figure(2 ** (power + 1) - 1)} words` : "1 word");
   const bar = (count, power) =>
     element(
       "div",
       { class: "context", style: `--share:${(100 * count) / most}%` },
-      element("span", { class: "sample" }, power ? `${figure(2 ** power)} to ${figure(2 ** (power + 1) - 1)} words` : "1 word"),
+      element("span", { class: "sample" }, sizes(power)),
       element("small", {}, counted(count, "class", "classes")),
     );
   return tally.map(bar).slice(first, last + 1);

@@ -2,7 +2,8 @@
 
 const FIRST_MATCHES = 12;
 const MORE_MATCHES = 100;
-const NO_MATCH = `No word matches.${data.guesses ? " The command “brownclust apply” can guess its class from its spelling." : ""}`;
+const GUESSING = data.guesses ? " The command “brownclust apply” can guess its class from its spelling." : "";
+const NO_MATCH = `No word matches.${GUESSING}`;
 const search = { box: byId("search"), list: byId("matches"), found: [], shown: 0, active: 0, folded: null };
 
 // Without case or accents. Going by way of capitals joins ß with ss, and ı with i.

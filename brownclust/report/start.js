@@ -12,7 +12,9 @@ setTheme(prefersDark.matches);
 
 const showHelp = () => byId("help").showModal();
 byId("show-help").onclick = showHelp;
-byId("help").onclick = (event) => event.target === byId("help") && byId("help").close(); // On the backdrop.
+byId("help").onclick = (event) => {
+  if (event.target === byId("help")) byId("help").close(); // The click was on the backdrop.
+};
 
 document.onkeydown = (event) => {
   if (byId("help").open || event.isComposing || event.ctrlKey || event.metaKey) return;
