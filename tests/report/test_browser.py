@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -30,10 +31,15 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def clusters():
+def clusters(tmp_path_factory):
+    """12 planted classes, with a path of its own for each word."""
     rare = [[word, "x", "y"] for word in [*RARE, LONG_WORD]]
     cells = [["z", word, "zz"] for word in CELLS * 20]
-    return brownclust.cluster(samples.sentences() + rare + cells, 12, full_tree=True)
+    groups = [*samples.GROUPS.values(), [*RARE, LONG_WORD], CELLS, ["x"], ["y"], ["z"], ["zz"]]
+    rows = "".join(f"{word}\t{number}\n" for number, words in enumerate(groups) for word in words)
+    planted = brownclust.Clusters.load(samples.write(tmp_path_factory.mktemp("report") / "classes", rows))
+    counted = planted.recount(samples.sentences() + rare + cells)
+    return replace(counted, suffixes=[f"{place:09b}" for place in range(len(counted))])
 
 
 @pytest.fixture(scope="module")

@@ -49,6 +49,10 @@ def test_a_bare_class_file_takes_a_corpus(cli, refused, tmp_path):
     assert sorted(data_of(page)["words"].split("\n")) == ["absent", "cat", "dog", "the"]
 
 
+def test_the_page_can_go_to_standard_output(cli, tmp_path):
+    assert cli("report", samples.saved(tmp_path), "-o", "-").out.startswith("<!doctype html>")
+
+
 def test_the_smallest_clusters(tmp_path):
     write_report(brownclust.cluster([["a", "b"]], 2, stream=True), tmp_path / "page.html")
     assert data_of(tmp_path / "page.html")["paths"] == ["0", "1", ""]
