@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 from brownclust import LanguageModel
-from brownclust.corpus.reading import BOUNDARY, FIRST_WORD
 from brownclust.lm.cache import adapting
-from brownclust.lm.cache.fitting import fit_cache_of, learn_topics
 from brownclust.lm.cache.gate import Gate, Opinions, gated, slopes
 from brownclust.lm.cache.recall import faded_counts, joined, last_seen
 
@@ -32,24 +30,37 @@ def records_of(documents):
     return [{"text": "\n".join(map(" ".join, document))} for document in documents]
 
 
-def ids_of(model, rows):
-    index = {word: number for number, word in enumerate(model.words, FIRST_WORD)}
-    ids = [number for row in rows for number in [*(index.get(word, 1) for word in row), BOUNDARY]]
-    return np.array([BOUNDARY, *ids], np.uint32)
+@pytest.fixture(scope="module")
+def fitted(sentences):
+    """A mixture of text that has topics and repeats itself."""
+    train, valid = (lines_of(topical(sentences, size, seed)) for seed, size in enumerate([120, 30]))
+    return LanguageModel.train(train, valid, order=3, classes=[5, 12])
 
 
 @pytest.fixture(scope="module")
-def fitted(sentences):
-    """A mixture of text that has topics and repeats itself, as training leaves it."""
-    train, valid = (lines_of(topical(sentences, size, seed)) for seed, size in enumerate([120, 30]))
-    model = LanguageModel.train(train, valid, order=3, classes=[5, 12])
-    topics = learn_topics(ids_of(model, train), FIRST_WORD + len(model.words))
-    return replace(model, source=None, extras=fit_cache_of(model.mixture, ids_of(model, valid), topics))
+def kinds(fitted, sentences, tmp_path_factory):
+    arpa = tmp_path_factory.mktemp("cache") / "closed.arpa"
+    arpa.write_text("\\data\\\nngram 1=3\n\n\\1-grams:\n-99\t<s>\n-0.30103\t</s>\n-0.30103\td0\n\n\\end\\\n")
+    rows, valid = sentences(800, 21), sentences(200, 22)
+    return {
+        "word": LanguageModel.train(rows, kind="word"),
+        "class": LanguageModel.train(rows, valid, kind="class", classes=8),
+        "fixed": LanguageModel.train(rows, valid, classes=[4, 9], fixed_weights=True),
+        "fitted": fitted,
+        "unfitted": replace(fitted, extras={}),
+        "pruned": LanguageModel.train(rows, valid, classes=[4, 9], prune=[0, 0, 1]),
+        "closed": LanguageModel.load(arpa),
+        "blend": LanguageModel.mix([fitted, arpa], valid),
+        "closed blend": LanguageModel.mix([arpa, arpa], valid),
+    }
 
 
-@pytest.fixture(params=["word", "class", "mix", "fixed", "fitted"])
-def any_model(request, models, fitted):
-    return fitted if request.param == "fitted" else models[request.param]
+KINDS = ["word", "class", "fixed", "fitted", "unfitted", "pruned", "closed", "blend", "closed blend"]
+
+
+@pytest.fixture(params=KINDS)
+def any_model(request, kinds):
+    return kinds[request.param]
 
 
 @pytest.mark.parametrize("length", [0, 1, 7, 60])

@@ -7,7 +7,7 @@ import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL
 from brownclust.errors import BrownclustError
-from brownclust.lm.cache.experts import Documents, Experts, classes_of
+from brownclust.lm.cache.experts import Documents, Experts
 from brownclust.lm.cache.gate import Gate, gated
 from brownclust.lm.cache.topics import NO_TOPICS, Topics
 from brownclust.lm.mixing.blend import Blend
@@ -19,6 +19,9 @@ from brownclust.runtime.machine import ordered_map
 STRIDE, MEMORY = 1 << 16, 1 << 14
 """A long document is scored STRIDE tokens at a time, by a cache that first reads the MEMORY before them."""
 _BATCH = 1 << 14
+_IMPOSSIBLE = 1e-100
+"""What KenLM gives a word outside a closed vocabulary."""
+_OPEN, _HISTORY, _NEW = range(3)
 _OPENING = np.array([BOUNDARY], np.uint32)
 
 
@@ -38,16 +41,16 @@ class Cache:
     """A model that adapts. If none was fitted for it, the experts keep their default weights."""
 
     def __init__(self, mixture: Mixture | Blend, extras: Mapping[str, np.ndarray], symbols: int) -> None:
-        self._mixture, self._symbols = mixture, symbols
+        self._symbols = symbols
         self._gate, topics = None, NO_TOPICS
         if "cache/inner" in extras:
             self._gate = Gate(*(np.array(extras[f"cache/{name}"]) for name in Gate._fields))
             topics = Topics(*(np.array(extras[f"cache/{name}"]) for name in Topics._fields))
-        self._experts = Experts(classes_of(mixture), topics)
+        self._experts = Experts(mixture, topics)
 
     def probabilities(self, text: Documents) -> np.ndarray:
         """(T,) float64: each id's probability after the document so far."""
-        opinions = self._experts.opinions(text, self._mixture.parts(text.ids))
+        opinions = self._experts.opinions(text)
         if self._gate is None:
             return opinions.terms.sum(1, np.float64) / opinions.masses.sum(1, np.float64)
         shape = opinions.cues.shape[1] + self._experts.last_classes, opinions.terms.shape[1]
@@ -62,10 +65,10 @@ class Cache:
     def _score(self, pieces: list[_Piece]) -> Scored:
         runs = [run for piece in pieces for run in (_OPENING, *piece)]
         ids = np.concatenate(runs)
-        roles = np.repeat(np.tile(["opening", "history", "new"], len(pieces)), [run.size for run in runs])
-        known, new = pool_unknown(ids, self._symbols), roles == "new"
-        probabilities = self.probabilities(Documents(known, roles == "opening"))
-        return Scored(ids[new], known[new] == POOL, np.log10(probabilities[new]))
+        roles = np.repeat(np.tile([_OPEN, _HISTORY, _NEW], len(pieces)), [run.size for run in runs])
+        known, new = pool_unknown(ids, self._symbols), roles == _NEW
+        probabilities = self.probabilities(Documents(known, roles == _OPEN))
+        return Scored(ids[new], known[new] == POOL, np.log10(np.maximum(probabilities[new], _IMPOSSIBLE)))
 
 
 def _pieces(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Iterator[_Piece]:

@@ -11,33 +11,15 @@ from brownclust.lm.cache.gate import Opinions
 from brownclust.lm.cache.recall import faded_counts, joined, last_seen
 from brownclust.lm.cache.topics import Topics, class_lifts, follow_topics
 from brownclust.lm.mixing.blend import Blend
-from brownclust.lm.mixing.mixture import Mixture, Parts
+from brownclust.lm.mixing.mixture import Mixture
 
 _WITHIN_CLASSES = ((100.0, 0.05), (500.0, 0.5))
 """For each cache within classes: its span in tokens, and how many sightings the topics are worth."""
 _MIDDLE_SPAN, _CLASS_SPAN = 500.0, 2000.0
 _LUCK_SPAN = 20.0
 _TYPICAL_SURPRISE = 5.0
-_FLOOR = np.float32(1e-3)
-"""Added to a cue before its logarithm is taken."""
-
-
-class WordsInClasses(NamedTuple):
-    """What the cache needs of a class model."""
-
-    labels: np.ndarray
-    counts: np.ndarray
-    unknown: float  # The unknown word's probability with no context
-
-
-def classes_of(mixture: Mixture | Blend) -> list[WordsInClasses]:
-    """Of the components after the first, which are class models. A blend is taken as one whole."""
-    components = mixture.components[1:] if isinstance(mixture, Mixture) else []
-    return [
-        WordsInClasses(part.labels, part.counts, float(part.table.unigrams[POOL]))
-        for part in components
-        if part.labels is not None and part.counts is not None
-    ]
+_LEAST, _LEAST_MASS, _LEAST_SEEN = np.float32(1e-9), np.float32(1e-3), np.float32(1e-2)
+"""Added to a probability, a mass and a count, so that no cue is infinite."""
 
 
 class Documents:
@@ -98,69 +80,79 @@ def _recall(
     return _Expert(followed * scale, seen * scale), seen
 
 
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    return np.ascontiguousarray(np.array(columns, np.float32).T)
+
+
 class Experts:
     """The experts of one model."""
 
-    def __init__(self, classes: Sequence[WordsInClasses], topics: Topics) -> None:
-        self._classes, self._shares = classes, topics.shares
-        self._emissions = [counts / np.bincount(labels, counts)[labels] for labels, counts, _ in classes]
-        if classes:
-            lifts, rows = topics.lifts(), topics.rows(classes[0].labels.size)
+    def __init__(self, mixture: Mixture | Blend, topics: Topics) -> None:
+        self._mixture, self._shares = mixture, topics.shares
+        # A mixture's components after the first are class models. A blend is taken as one whole.
+        self._classes = mixture.components[1:] if isinstance(mixture, Mixture) else []
+        if self._classes:
+            words = np.arange(self._classes[0].emissions.size, dtype=np.uint32)
+            lifts, rows = topics.lifts(), topics.rows(words.size)
             tables, columns = [lifts], [rows]
-            for (labels, _, _), emissions in zip(classes, self._emissions, strict=True):
-                columns.append(sum(map(len, tables)) + labels.astype(np.int32))
-                tables.append(class_lifts(lifts, rows, labels, emissions))
+            for component in self._classes:
+                labels = component.symbols_of(words).astype(np.int32)
+                columns.append(sum(map(len, tables)) + labels)
+                tables.append(class_lifts(lifts, rows, labels, component.emissions))
             self._lifts = np.vstack(tables)
             self._rows = np.column_stack(columns)  # For each word: its row of _lifts, and its classes' rows
 
     @property
     def last_classes(self) -> int:
         """How many classes the gate tells apart."""
-        return int(self._classes[0].labels.max()) + 1 if self._classes else 1
+        return self._classes[0].table.symbols if self._classes else 1
 
-    def opinions(self, text: Documents, parts: Parts) -> Opinions:
-        """`parts` are the model's own, for the same ids. Its components after the first are class models."""
-        labels = [classes.labels[text.ids].astype(np.uint32) for classes in self._classes]
-        terms, masses = (np.asarray(array, np.float32) for array in parts)
-        static = np.where(text.opens, np.float32(1), terms.sum((0, 1)))
-        surprise = -np.log(static + np.float32(1e-30)) / np.float32(_TYPICAL_SURPRISE)
+    def opinions(self, text: Documents) -> Opinions:
+        labels = [component.symbols_of(text.ids).astype(np.uint32) for component in self._classes]
+        terms, masses = (np.asarray(array, np.float32) for array in self._mixture.parts(text.ids))
+        static = np.where(text.opens, np.float32(1), terms.sum((0, 1)) + _LEAST)
+        unigrams = np.where(text.opens, np.float32(1), terms[0, 0] / masses[0, 0] + _LEAST)
+        surprise = -np.log(static) / np.float32(_TYPICAL_SURPRISE)
 
         experts = list(map(_Expert, terms[0], masses[0]))
-        cues = [np.log(row + _FLOOR) for row in masses[0]]
-        rarity = np.where(text.opens, np.float32(1), terms[0, 0] / masses[0, 0])
-        cues += [text.before(surprise), *(np.log(text.before(rarity, gap) + _FLOOR**3) for gap in (1, 2))]
+        cues = [np.log(row + _LEAST_MASS) for row in masses[0]]
+        cues += [text.before(surprise), *(np.log(text.before(unigrams, distance)) for distance in (1, 2))]
         if labels:
             experts += self._within_classes(text, labels, terms[1:], masses[1:])
-            cues += [np.log(row + _FLOOR) for row in masses[1:].sum(0)]
+            cues += [np.log(row + _LEAST_MASS) for row in masses[1:].sum(0)]
         for expert, seen in self._caches(text, labels, text.weights * surprise**2):
             experts.append(expert)
-            luck = text.weights * expert.terms / (expert.terms + static * (expert.masses + _FLOOR**2))
-            cues += [np.log(seen + 10 * _FLOOR), text.before(luck)]
-            cues.append(faded_counts(text.last_token, luck, _LUCK_SPAN))
+            # How well the cache foresaw each word beside the model, from 0 to 1.
+            luck = text.weights * expert.terms / (expert.terms + static * (expert.masses + _LEAST))
+            recent_luck = faded_counts(text.last_token, luck, _LUCK_SPAN)
+            cues += [np.log(seen + _LEAST_SEEN), text.before(luck), recent_luck]
 
-        last_classes = text.before(labels[0]) if labels else np.zeros(text.ids.size, np.uint32)
-        tables = ([expert.terms for expert in experts], [expert.masses for expert in experts], cues)
-        return Opinions(*(np.array(table, np.float32).T.copy() for table in tables), last_classes)
+        return Opinions(
+            terms=_side_by_side([expert.terms for expert in experts]),
+            masses=_side_by_side([expert.masses for expert in experts]),
+            cues=_side_by_side(cues),
+            last_classes=text.before(labels[0]) if labels else np.zeros(text.ids.size, np.uint32),
+        )
 
     def _caches(
         self, text: Documents, labels: list[np.ndarray], surprises: np.ndarray
     ) -> Iterator[tuple[_Expert, np.ndarray]]:
         last, second, third = (text.before(text.ids, distance) for distance in (1, 2, 3))
         caches = [
-            _NgramCache([], 100.0, 0.07, favours_surprises=True),
-            _NgramCache([last], 200.0, 0.1),
-            _NgramCache([last], 10_000.0, 0.1),
-            _NgramCache([second], 1000.0, 0.03),
-            _NgramCache([last, second], 5000.0, 0.3),
-            _NgramCache([last, second, third], 5000.0, 0.6),
+            _NgramCache([], 100.0, 0.06, favours_surprises=True),
+            _NgramCache([last], 200.0, 0.17),
+            _NgramCache([last], 10_000.0, 0.05),
+            _NgramCache([second], 1000.0, 0.02),
+            _NgramCache([last, second], 5000.0, 0.09),
+            _NgramCache([last, second, third], 5000.0, 0.25),
         ]
         if labels:
             middle = len(labels) // 2
             for column in (labels[0], labels[middle]):
-                caches.append(_NgramCache([text.before(column)], _MIDDLE_SPAN, 0.02, favours_surprises=True))
-            yield self._class_bigrams(text, labels[middle], self._emissions[middle][text.ids])
+                caches.append(_NgramCache([text.before(column)], _MIDDLE_SPAN, 0.004, favours_surprises=True))
+            yield self._class_bigrams(text, labels[middle], self._classes[middle].emissions[text.ids])
         else:
-            caches.append(_NgramCache([], 1000.0, 0.07, favours_surprises=True))
+            caches.append(_NgramCache([], 1000.0, 0.025, favours_surprises=True))
         for cache in caches:
             yield _recall(text, cache, text.ids, surprises if cache.favours_surprises else text.weights)
 
@@ -168,7 +160,7 @@ class Experts:
         self, text: Documents, labels: np.ndarray, emissions: np.ndarray
     ) -> tuple[_Expert, np.ndarray]:
         """A cache of which class follows which, times one of the words within the class."""
-        cache = _NgramCache([text.before(labels)], _CLASS_SPAN, 0.03)
+        cache = _NgramCache([text.before(labels)], _CLASS_SPAN, 0.015)
         expert, seen = _recall(text, cache, labels, text.weights)
         of_word = faded_counts(text.last_of_word, text.weights, _MIDDLE_SPAN)
         of_class = faded_counts(last_seen(text.keys(labels)), text.weights, _MIDDLE_SPAN)
@@ -182,14 +174,14 @@ class Experts:
         of_words = [faded_counts(text.last_of_word, text.weights, span) for span, _ in _WITHIN_CLASSES]
         adapted = np.zeros((1 + len(_WITHIN_CLASSES), text.ids.size), np.float32)
         mass, known = np.zeros_like(adapted[0]), text.ids != POOL
-        for number, classes in enumerate(self._classes):
+        for number, component in enumerate(self._classes):
             # Adapting lowers the words that a document avoids. The unknown word must not pass them, so it
             # gives up the part of its probability that comes from having no context.
             term = terms[number, 0] * known + terms[number, 1:].sum(0)
-            mass += masses[number].sum(0) - masses[number, 0] * np.float32(classes.unknown)
+            mass += masses[number].sum(0) - masses[number, 0] * component.table.unigrams[POOL]
             topical = lifts[0] / lifts[1 + number]
             adapted[0] += term * topical
-            emissions = self._emissions[number][text.ids].astype(np.float32)
+            emissions = component.emissions[text.ids].astype(np.float32)
             last_of_class = last_seen(text.keys(labels[number]))
             for row, (span, prior) in enumerate(_WITHIN_CLASSES):
                 of_class = faded_counts(last_of_class, text.weights, span)

@@ -1,65 +1,39 @@
 """Fits the cache's gate to held-out text."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY
 from brownclust.lm.cache.adapting import stored
-from brownclust.lm.cache.experts import Documents, Experts, WordsInClasses, classes_of
+from brownclust.lm.cache.experts import Documents, Experts
 from brownclust.lm.cache.gate import fit_gate
-from brownclust.lm.cache.topics import NO_TOPICS, Topics, learn_topics
+from brownclust.lm.cache.topics import NO_TOPICS, Topics
 from brownclust.lm.mixing.blend import Blend
-from brownclust.lm.mixing.mixture import Mixture, Parts
+from brownclust.lm.mixing.mixture import Mixture
 
-__all__ = ["CACHE_TOKENS", "fit_cache", "fit_cache_of", "learn_topics", "translated_cache"]
-
-CACHE_TOKENS = 120_000
+_MOST_TOKENS = 120_000
 """More held-out text than this adds time, and little else."""
-_SHORT_SHARE = 6
+_SHORT_SHARE = 1 / 6
 _SHORT_SENTENCES = 12
 
 
-def fit_cache(
-    ids: np.ndarray, parts: Parts, classes: Sequence[WordsInClasses], topics: Topics | None = None
+def fit_cache_of(
+    mixture: Mixture | Blend, held: np.ndarray, topics: Topics | None = None
 ) -> dict[str, np.ndarray]:
-    """The arrays for a model's `extras`.
+    """The arrays for a model's `extras`. `held` is a BOUNDARY, and then text that the model has not seen.
 
-    `ids` are held-out text in its own order, after a BOUNDARY, and `parts` are the model's for them. The text
-    is read as one long document, and its start once more as short ones, so that the gate knows both kinds.
+    That is read as one long document, and its start once more as short ones, so that the gate knows both.
     """
     topics = topics or NO_TOPICS
-    experts = Experts(classes, topics)
-    whole = np.arange(min(ids.size, CACHE_TOKENS))
-    short, short_opens = _short_documents(ids[: whole.size // _SHORT_SHARE])
-    places, opens = np.concatenate([whole, short]), np.concatenate([whole == 0, short_opens])
-    chosen = Parts(*(array.take(places, 2) for array in parts))
-    opinions = experts.opinions(Documents(ids[places], opens), chosen)
-    return stored(fit_gate(opinions, np.flatnonzero(~opens), experts.last_classes), topics)
-
-
-def fit_cache_of(
-    mixture: Mixture | Blend, ids: np.ndarray, topics: Topics | None = None
-) -> dict[str, np.ndarray]:
-    """`fit_cache`, for a whole model that has not seen the text."""
-    ids = ids[:CACHE_TOKENS]
-    return fit_cache(ids, mixture.parts(ids), classes_of(mixture), topics)
-
-
-def translated_cache(extras: Mapping[str, np.ndarray], overlaps: np.ndarray) -> dict[str, np.ndarray]:
-    """For a model with other coarsest classes. `overlaps[new, old]` counts the tokens that two share."""
-    of_cues, of_classes = np.split(extras["cache/inner"], [-overlaps.shape[1]])
-    portions = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1)
-    return {
-        **extras,
-        "cache/inner": np.vstack([of_cues, np.einsum("no,oh", portions, of_classes)], dtype=np.float32),
-    }
+    experts, whole = Experts(mixture, topics), held[:_MOST_TOKENS]
+    short, short_opens = _short_documents(whole[: int(_SHORT_SHARE * whole.size)])
+    opens = np.concatenate([np.arange(whole.size) == 0, short_opens])
+    opinions = experts.opinions(Documents(np.concatenate([whole, short]), opens))
+    possible = opinions.terms.any(1)  # A closed vocabulary gives an unknown word nothing.
+    return stored(fit_gate(opinions, np.flatnonzero(possible & ~opens), experts.last_classes), topics)
 
 
 def _short_documents(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of a text cut into short documents, and which of them open one."""
-    ends = np.flatnonzero(ids == BOUNDARY)
-    cuts = ends[np.random.default_rng(0).random(ends.size) < 1 / _SHORT_SENTENCES]
-    cuts = np.union1d(ends[:1], cuts)
-    places = np.insert(np.arange(1, ids.size), cuts, cuts)  # A cut's BOUNDARY ends one and opens the next.
-    return places, np.insert(np.zeros(max(ids.size - 1, 0), bool), cuts, True)
+    """A text with the opening of a document after some of its sentences, and which ids are the openings."""
+    starts = np.flatnonzero(ids == BOUNDARY) + 1
+    cuts = starts[np.random.default_rng(0).random(starts.size) < 1 / _SHORT_SENTENCES]
+    return np.insert(ids, cuts, BOUNDARY), np.insert(np.arange(ids.size) == 0, cuts, True)

@@ -13,8 +13,8 @@ from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import kernel
 
 _MOST_TOPICS, _STRETCHES_A_TOPIC = 128, 16
-_STRETCH, _MOST_STRETCHES = 400, 5000
-_ROUNDS = 30
+_STRETCH, _MOST_STRETCHES = 250, 8000
+_ROUNDS = 40
 _LEAST_COUNT, _MOST_WORDS = 3, 30_000
 _TOO_COMMON = 2e-3
 """A word with a greater share of the text is in every topic alike."""
