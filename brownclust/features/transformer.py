@@ -40,7 +40,7 @@ def _text(row: Any, number: int) -> str | list[str]:
 def _texts(X: Texts) -> list[str | list[str]]:
     if isinstance(X, _NO_SEQUENCES) or sparse.issparse(X) or not isinstance(X, Iterable):
         raise BrownclustError(f"X is one {type(X).__name__}; give a list of texts, or of lists of tokens")
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     has_columns = len(shape) == 2 and shape[1] > 1
     several_columns = BrownclustError("X has several columns; give just the one that holds the texts")
     if has_columns and not isinstance(X, np.ndarray):

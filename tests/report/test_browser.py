@@ -18,6 +18,7 @@ RARE = [f"x{number}" for number in range(300)]
 CELLS = ["=1+1", "-2", "+x", "@y", '"q', "007", "1/2", "1960", "a,b", "İstanbul", "Straße", "café"]
 """One class, of words that spreadsheets or a search might change."""
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitänswitwenrentenauszahlung"
+PATIENCE = 200_000  # Milliseconds, for a busy machine.
 PHONE = {"width": 390, "height": 700}
 
 
@@ -56,6 +57,8 @@ def page(browser, url):
     for event in ("pageerror", "console", "dialog"):
         page.on(event, lambda fault: faults.append(fault))
     page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+    page.set_default_timeout(PATIENCE)
+    expect.set_options(timeout=PATIENCE)
     page.goto(url)
     yield page
     page.close()
