@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 import sys
+import textwrap
 from itertools import islice
 
 from harness import BROWNCLUST, THREADS, main, measure
@@ -108,8 +110,49 @@ def subwords(data, scratch):
         }
 
 
+def paragraphs(treebank):
+    """The raw sentences of each paragraph of a CoNLL-U file."""
+    for rows in re.split("# new(?:par|doc)", treebank.read_text("utf-8")):
+        if sentences := re.findall("# text = (.*)", rows):
+            yield sentences
+
+
+FORMS = {
+    "By sentence": lambda sentences: "\n".join(sentences) + "\n",
+    "By sentence, blank lines": lambda sentences: "\n".join(sentences) + "\n\n",
+    "By paragraph": lambda sentences: " ".join(sentences) + "\n",
+    "By paragraph, blank lines": lambda sentences: " ".join(sentences) + "\n\n",
+    "Wrapped, blank lines": lambda sentences: wrapped(" ".join(sentences)) + "\n\n",
+}
+
+
+def wrapped(text):
+    return textwrap.fill(text, 72, break_long_words=False, break_on_hyphens=False)
+
+
+def sentences(data, scratch):
+    """Perplexity of one text in several forms. EWT has many headings and greetings with no stop."""
+    lines = (data / CORPUS).read_text("utf-8").splitlines()[:110_000]
+    sixes = [lines[start : start + 6] for start in range(0, len(lines), 6)]
+    ewt = [list(paragraphs(data / f"tasks/ud-english-ewt/{name}.conllu")) for name in ("train", "test")]
+    for name, (train, test) in {"books": (sixes[:-1500], sixes[-1500:]), "EWT": ewt}.items():
+        (scratch / "train").write_text("".join(map(FORMS["By sentence"], train)), "utf-8")
+        measure(
+            BROWNCLUST, "lm", "train", scratch / "train", "--kind", "word", "--tokenize", "-o", scratch / "lm"
+        )
+        for options in ([], ["--split-sentences"]):
+            row = {"Text": " ".join([name, *options])}
+            for form, lay_out in FORMS.items():
+                (scratch / "test").write_text("".join(map(lay_out, test)), "utf-8")
+                run = measure(
+                    BROWNCLUST, "lm", "perplexity", scratch / "lm", scratch / "test", "--json", *options
+                )
+                row[form] = json.loads(run.output)["perplexity"]
+            yield row
+
+
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--write"]:
         write(*sys.argv[2:])
     else:
-        main(__doc__, [layouts, memory, subwords])
+        main(__doc__, [layouts, memory, subwords, sentences])

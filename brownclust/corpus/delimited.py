@@ -43,19 +43,30 @@ def find_header(sample: list[str], column: str | int | None, delimiters: str = D
     for number, line in enumerate(sample[:_MOST_TITLE_LINES]):
         splits = [Header(number, delimiter, _cells(line, delimiter)) for delimiter in delimiters]
         if found := [header for header in splits if find_column(header.names, column) is not None]:
-            return max(found, key=lambda header: len(header.names))
+            header = max(found, key=lambda header: len(header.names))
+            return None if _is_among_data(header, sample, column) else header
     return None
 
 
-def _usual_delimiter(sample: list[str], delimiters: str) -> str:
-    """The one that most often gives a row as many cells as the first has."""
-    lines = [line for line in sample if line.strip()] or [""]
+def _is_among_data(header: Header, sample: list[str], column: str | int | None) -> bool:
+    """Whether the name is only a value in a table with no header: rows come before it, or it keeps coming."""
+    rows = [_cells(line, header.delimiter) for line in sample[: header.line + _MOST_TITLE_LINES]]
+    above, below = rows[: header.line], [row for row in rows[header.line :] if row != header.names]
+    if any(sum(map(bool, row)) >= len(header.names) for row in above):
+        return True
+    return 2 * sum(find_column(row, column) is not None for row in below) > len(below)
+
+
+def _usual_delimiter(sample: list[str]) -> str:
+    """The one that most often gives a row as many cells as the first has. In a tie, the comma loses."""
+    lines = [line for line in sample if line.strip()]
 
     def regularity(delimiter: str) -> int:
         widths = [len(_cells(line, delimiter)) for line in lines]
         return widths.count(widths[0]) if widths[0] > 1 else 0
 
-    return max(delimiters, key=regularity)
+    best = max(reversed(DELIMITERS), key=regularity)
+    return best if regularity(best) else ","
 
 
 def _quoted_rows(lines: Iterable[str], delimiter: str, name: str, first: int) -> Iterator[Row]:
@@ -131,7 +142,7 @@ def _checked(rows: Iterable[Row], width: int, column: int, name: str) -> Iterato
                 continue
             if len(cells) < width or "".join(cells[width:]).strip():
                 raise BrownclustError(
-                    f"{name}, line {number}: {len(cells)} cells where the first row has {width}; "
+                    f"{name}, line {number}: a row of {len(cells)} where the first has {width} cells; "
                     "mend the row, with quotes around any cell that holds the delimiter, or check --layout"
                 )
             cells = cells[:width]
@@ -149,16 +160,19 @@ def delimited_records(texts: Iterable[str], name: str, reading: Reading, tabs: b
     by_number = column_number(wanted) is not None
     header = None if by_number else find_header(sample, wanted, delimiters)
     start = header.line if header else next(at for at, line in enumerate(sample) if line.strip())
-    delimiter = header.delimiter if header else _usual_delimiter(sample, delimiters)
+    usual = "\t" if tabs else _usual_delimiter(sample)
+    delimiter = header.delimiter if header else usual
     reader = _Rows(chain(sample[start:], lines), delimiter, name, start + 1)
     rows = iter(reader)
     first_rows = list(islice(rows, _SAMPLE_LINES))
     names = first_rows[0][1]
-    if (column := find_column(names, wanted)) is None:
+    if (column := find_column(names, wanted)) is None or not (by_number or header):
         raise no_column(f"{name}, line {start + 1}", names, wanted, ", or check --layout")
     has_header = not by_number or _is_header([cells for _, cells in first_rows], column)
     if by_number and has_header:
         logging.getLogger("brownclust").info("%s: took line %d for a header.", name, start + 1)
     empty = Records(name, CSV, [], [], [], names if has_header else None, delimiter)
-    for batch in batched(empty, _checked(chain(first_rows[has_header:], rows), len(names), column, name)):
+    # Joined files repeat their header.
+    data = (row for row in chain(first_rows, rows) if row[1] != empty.header)
+    for batch in batched(empty, _checked(data, len(names), column, name)):
         yield replace(batch, quoted=reader.quoted)

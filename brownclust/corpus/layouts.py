@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, islice
 from posixpath import splitext
 
 from brownclust.corpus.delimited import find_header
@@ -112,16 +112,16 @@ def _plain_layout(sample: str) -> str | None:
     """The layout that the start of a file shows beyond doubt."""
     lines = sample.split("\n", _SAMPLE_LINES)
     lines = lines[:-1] if len(lines) > _LINES_TRIED else lines  # The last may be cut short.
-    if not (filled := [line for line in lines if line.strip()]):
+    if not (filled := list(filter(str.strip, lines))):
         return None
     if _is_json(sample, filled):
         return JSONL
-    rows = [line for line in filled if not line.startswith("#")][:_LINES_TRIED]
+    rows = list(islice((line for line in filled if not line.startswith("#")), _LINES_TRIED))
     if rows and all(map(_CONLLU_ROW.fullmatch, rows)):
         return CONLLU
     if _is_table(filled):
         return CSV
-    return COLUMNS if any(not line.strip() for line in lines) and _is_columns(lines) else None
+    return COLUMNS if len(filled) < len(lines) and _is_columns(lines) else None
 
 
 def check_layout(sample: str, name: str, layout: str) -> None:

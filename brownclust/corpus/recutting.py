@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from brownclust.corpus.normalisation import Normalisation
 from brownclust.corpus.reading import Reading
 from brownclust.errors import BrownclustError
+from brownclust.files import text as text_files
 
 MAX_TOKEN_CHARACTERS = 1 << 24
 _LONGEST_SUBWORD_LINE = 1 << 20
@@ -62,3 +63,16 @@ def whole_tokens(texts: Iterable[str], reading: Reading, name: str) -> Iterator[
             )
     if not ended:
         yield "".join([*held, "\n"])
+
+
+def gathered(blocks: Iterable[str]) -> Iterator[str]:
+    """Small blocks joined, since a tokeniser spends as long on starting a block as on a short file."""
+    held, length = [], 0
+    for block in blocks:
+        held.append(block)
+        length += len(block)
+        if length >= text_files.BLOCK_BYTES // 4:
+            yield "".join(held)
+            held, length = [], 0
+    if length:
+        yield "".join(held)

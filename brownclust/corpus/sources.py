@@ -13,7 +13,7 @@ from brownclust.corpus.memory import InMemory, names_or_source
 from brownclust.corpus.parts import Opener, Part, Source, Span, source_name
 from brownclust.corpus.reading import Corpus, Reading
 from brownclust.corpus.records import COLUMNS, CONLLU, JSONL, PYTHON, TEXT, Records, as_lines
-from brownclust.corpus.recutting import whole_tokens
+from brownclust.corpus.recutting import gathered, whole_tokens
 from brownclust.errors import BrownclustError
 from brownclust.files.signatures import binary_format
 from brownclust.files.text import BLOCK_BYTES, contents_of, open_stored
@@ -148,8 +148,8 @@ def part_blocks(part: Part, reading: Reading) -> Iterator[str]:
 
 def text_blocks(corpus: Corpus, reading: Reading, progress: Progress = silent) -> Iterator[str]:
     """The corpus in blocks that end between tokens. Each file ends a line; under `stream`, nothing else."""
-    for part in open_parts(corpus, reading, progress):
-        yield from part_blocks(part, reading)
+    parts = open_parts(corpus, reading, progress)
+    return gathered(block for part in parts for block in part_blocks(part, reading))
 
 
 def record_batches(corpus: Corpus, reading: Reading, progress: Progress = silent) -> Iterator[Records]:

@@ -14,6 +14,8 @@ from brownclust.errors import BrownclustError, needs_extra
 from brownclust.files.text import PathName, display_name, read_bytes
 
 MAX_MODEL_BYTES = 1 << 28
+_LINES_JOINED = 32
+_TRIAL_LINES = ["the cat sat.", "the cat sat", "", " the", "1 中文", "中文", "The"]
 _WHITE_SPACE = re.compile(r"\s")
 
 
@@ -78,18 +80,39 @@ class _TokenizerJson:
         tokenizer.padding = tokenizer.truncation = None
         if getattr(tokenizer.model, "dropout", None):
             tokenizer.model.dropout = None  # type: ignore[attr-defined]
+        tokenizer.add_special_tokens(["\n"])  # No piece spans a special token, so lines can share a call.
         self._tokenizer = tokenizer.compile()
+        self._line_end = self._tokenizer.token_to_id("\n")
         self.size = max(self._tokenizer.get_vocab().values()) + 1
+        joined = self._joined(_TRIAL_LINES, threads=1)
+        # Some models treat the start of a text in a way of its own.
+        self._can_join = joined is not None and np.array_equal(joined.ids, self._apart(_TRIAL_LINES, 1).ids)
 
     def piece(self, number: int) -> str:
         return self._tokenizer.id_to_token(number) or ""
 
     def encode(self, lines: list[str], threads: int) -> Pieces:
+        joined = self._joined(lines, threads) if self._can_join and len(lines) > 1 else None
+        return joined or self._apart(lines, threads)
+
+    def _apart(self, texts: list[str], threads: int) -> Pieces:
         if threads == 1:  # A batch would use every core.
-            encodings = [self._tokenizer.encode(line, add_special_tokens=False) for line in lines]
+            encodings = [self._tokenizer.encode(text, add_special_tokens=False) for text in texts]
         else:
-            encodings = self._tokenizer.encode_batch(lines, add_special_tokens=False)
-        return Pieces(*_flattened([encoding.ids for encoding in encodings]), [])
+            encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
+        ids = np.concatenate([np.from_dlpack(encoding.ids_dlpack) for encoding in encodings])
+        return Pieces(ids, np.fromiter(map(len, encodings), np.int64, len(texts)), [])
+
+    def _joined(self, lines: list[str], threads: int) -> Pieces | None:
+        """Many lines to a text, since to fetch a short text's ids costs half as much as to find them.
+
+        None if some other token has swallowed a line end.
+        """
+        groups = (lines[start : start + _LINES_JOINED] for start in range(0, len(lines), _LINES_JOINED))
+        ids = self._apart(["\n".join([*group, ""]) for group in groups], threads).ids
+        is_end = ids == self._line_end
+        lengths = np.diff(np.flatnonzero(is_end), prepend=-1) - 1
+        return Pieces(ids[~is_end], lengths, []) if lengths.size == len(lines) else None
 
 
 @lru_cache(maxsize=4)
@@ -99,9 +122,9 @@ def _splitter(model: bytes) -> _Splitter:
     return _TokenizerJson(model) if is_json else _SentencePiece(model)
 
 
-def _as_word(piece: str) -> str:
+def _as_bytes(space: re.Match[str]) -> str:
     """White space in a piece is spelled as SentencePiece spells bytes, so that every format can hold it."""
-    return _WHITE_SPACE.sub(lambda space: "".join(f"<0x{byte:02X}>" for byte in space[0].encode()), piece)
+    return "".join(f"<0x{byte:02X}>" for byte in space[0].encode())
 
 
 @dataclass(frozen=True)
@@ -149,7 +172,7 @@ class Subwords:
         """The words for some of the ids that `encode` gave."""
         splitter = _splitter(self.model)
         pieces = (splitter.piece(at) if at < splitter.size else unknown[at - splitter.size] for at in ids)
-        return list(map(_as_word, pieces))
+        return [_WHITE_SPACE.sub(_as_bytes, piece) for piece in pieces]
 
     def split(self, line: str) -> list[str]:
         ids, _, unknown = self.encode([line])

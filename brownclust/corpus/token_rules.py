@@ -50,5 +50,8 @@ RULE = "|".join(
 @cache
 def compiled(rule: str) -> re.Pattern[str]:
     codes = [*range(0x300, 0x20000), *range(0xE0100, 0xE01F0)]
-    marks = "".join(chr(code) for code in codes if unicodedata.category(chr(code))[0] == "M")
-    return re.compile(rule.replace(r"\p{M}", marks))
+    marks = {code for code in codes if unicodedata.category(chr(code))[0] == "M"}
+    firsts = sorted(code for code in marks if code - 1 not in marks)
+    lasts = sorted(code for code in marks if code + 1 not in marks)
+    ranges = "".join(f"{first:c}-{last:c}" for first, last in zip(firsts, lasts, strict=True))
+    return re.compile(rule.replace(r"\p{M}", ranges))

@@ -46,9 +46,11 @@ _FORMATS = [
     Binary("an image", rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,8}[\0-\x08]"),
     Binary("a program", rb"\x7fELF"),
 ]
-_PATTERNS = {binary: re.compile(binary.signature, re.DOTALL) for binary in _FORMATS}
+_ANY_FORMAT = re.compile(b"|".join(binary.signature for binary in _FORMATS), re.DOTALL)
 
 
 def binary_format(head: bytes) -> Binary | None:
     """The format of a file that starts so. None for text, and for formats that we do not know."""
-    return next((binary for binary, pattern in _PATTERNS.items() if pattern.match(head)), None)
+    if not _ANY_FORMAT.match(head):
+        return None
+    return next(binary for binary in _FORMATS if re.match(binary.signature, head, re.DOTALL))

@@ -69,6 +69,7 @@ LAYOUTS = {
         "id, text\n" + "".join(f"1, {table([[s]], quoting=csv.QUOTE_ALL)}" for s in SENTENCES),
         {},
     ),
+    "joined.csv": (table(ROWS[:5]) + "\ufeff" + table([ROWS[0], *ROWS[5:]]), {}),
     "named.csv": (table([["id", "body"], *ROWS[1:]]), {"text_column": "body"}),
     "headless.csv": (table(ROWS[1:]), {"text_column": 2}),
     "numbered.csv": (table([["id", "body"], *ROWS[1:]]), {"text_column": "2"}),
@@ -167,9 +168,11 @@ def test_prose_that_only_resembles_a_layout_is_read(file, lines, text):
             {},
             "line 1: JSON, but not one object on each line",
         ),
-        ("a.csv", 'id,text\n1,"a\nb"\n2,c, d\n', {}, "a.csv, line 4: 3 cells where the first row has 2"),
+        ("a.csv", 'id,text\n1,"a\nb"\n2,c, d\n', {}, "a.csv, line 4: a row of 3 where the first has 2 cells"),
         ("a.csv", 'id,text\n1,a\n2,"b\n3,c\n', {}, "a.csv, line 3: a quoted cell is not closed"),
         ("a.csv", "id,body\n1,a\n", {}, "a.csv, line 1: no column 'text' (columns: id, body)"),
+        ("a.csv", "1,photo,a\n2,text,b c\n3,photo,d\n", {}, "line 1: no column 'text'"),
+        ("a.csv", "1,text,a\n2,text,b c\n3,text,d\n", {}, "line 1: no column 'text'"),
         ("a.csv", "id,body\n1,a\n", {"text_column": 3}, "no column 3"),
         ("a.csv", "id,body\n1,a\n", {"text_column": 0}, "numbered from 1"),
         ("a.txt", "a b\n", {"text_column": 2}, "pass --layout csv or columns"),
@@ -198,6 +201,11 @@ def test_quotes_in_bare_tsv_are_text(file, lines):
 
 def test_a_first_row_of_data_is_no_header(file, lines):
     assert lines(file("pos,Great\nneg,not good\npos,so good\n", "a.csv"), text_column=2)[0] == ["Great"]
+
+
+def test_commas_in_the_text_are_no_delimiter(file, lines):
+    assert lines(file("1;a, b\n2;c, d\n", "a.csv"), text_column=2) == [["a,", "b"], ["c,", "d"]]
+    assert lines(file("a, b\nc, d\n", "a.tsv"), text_column=1) == [["a,", "b"], ["c,", "d"]]
 
 
 def test_half_a_surrogate_pair_in_json_is_replaced(file, lines):

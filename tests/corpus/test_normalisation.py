@@ -135,6 +135,18 @@ def test_subwords_are_the_tokenizers_own(file, lines, tokenizer_json):
     assert lines(file("new york"), subwords=tokenizer_json) == [["new<0x20>york"]]
 
 
+def test_a_tokenizer_that_marks_only_the_start_of_a_text_marks_each_line(file, lines):
+    model = {
+        "version": "1.0",
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": False},
+        "model": {"type": "BPE", "vocab": {"▁": 0, "a": 1, "t": 2, "▁a": 3}, "merges": [["▁", "a"]]},
+    }
+    assert lines(file("at a\nat\n"), subwords=file(json.dumps(model), "a.json")) == [
+        ["▁a", "t", "▁a"],
+        ["▁a", "t"],
+    ]
+
+
 def test_a_very_long_line_is_cut_before_a_space(file, lines, monkeypatch, tokenizer_json):
     path = file("the cat\n" * 100)
     expected = lines(file("the cat " * 100, "one line"), subwords=tokenizer_json)
