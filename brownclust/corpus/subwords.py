@@ -4,7 +4,7 @@ import base64
 import re
 import zlib
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple, Protocol
 
@@ -59,17 +59,31 @@ class _SentencePiece:
         else:
             ids, lengths = _flattened(self._processor.encode(lines, num_threads=threads))
         places = np.flatnonzero(ids == self._processor.unk_id())
-        unknown = self._unknown_pieces(lines, lengths, places) if places.size else []
-        ids[places] = self.size + np.arange(places.size)
-        return Pieces(ids, lengths, unknown)
+        spelled = self._unknown_pieces(lines, places.size) if places.size else []
+        numbers = {piece: self.size + number for number, piece in enumerate(dict.fromkeys(spelled))}
+        ids[places] = list(map(numbers.__getitem__, spelled))
+        return Pieces(ids, lengths, list(numbers))
 
-    def _unknown_pieces(self, lines: list[str], lengths: np.ndarray, places: np.ndarray) -> list[str]:
-        """The library spells these as they stand in the text, which only its slower call tells."""
-        ends = np.cumsum(lengths)
-        rows = np.searchsorted(ends, places, "right")
-        spelled = {row: self._processor.encode(lines[row], out_type=str) for row in set(rows.tolist())}
-        from_end = (places - ends[rows]).tolist()
-        return [spelled[row][place] for row, place in zip(rows.tolist(), from_end, strict=True)]
+    @cached_property
+    def _strange_runs(self) -> re.Pattern[str]:
+        """Matches characters that are no pieces."""
+        known = "".join(piece for piece in map(self.piece, range(self.size)) if len(piece) == 1)
+        strange = f"[^ \n{re.escape(known)}]"
+        return re.compile(f"{strange}{strange}*")  # Unlike one class with +, this is searched for quickly.
+
+    def _unknown_pieces(self, lines: list[str], expected: int) -> list[str]:
+        """The library spells these as they stand in the text, which only a second, slower call tells.
+
+        Each comes from a run of strange characters, so as a rule only those runs need that call.
+        """
+        runs = self._strange_runs.findall("\n".join(lines))
+        in_run = {run: self._unknown_in(run) for run in set(runs)}
+        pieces = list(chain.from_iterable(map(in_run.__getitem__, runs)))
+        return pieces if len(pieces) == expected else list(chain.from_iterable(map(self._unknown_in, lines)))
+
+    def _unknown_in(self, text: str) -> list[str]:
+        pairs = zip(self._processor.encode(text), self._processor.encode(text, out_type=str), strict=True)
+        return [piece for number, piece in pairs if number == self._processor.unk_id()]
 
 
 class _TokenizerJson:

@@ -128,6 +128,14 @@ def test_subwords_are_sentencepieces_own(file, lines, sentencepiece_model):
     assert lines(file("\n".join(LINES)), subwords=sentencepiece_model) == expected
 
 
+def test_unknown_pieces_are_spelled_as_sentencepiece_spells_them(file, lines, sentencepiece_model):
+    processor, rng = SentencePieceProcessor(model_file=str(sentencepiece_model)), random.Random(0)
+    for _ in range(40):
+        texts = ["".join(rng.choices("at жяé…ﬁ²\t\u200b中ｔ", k=rng.randrange(9))) for _ in range(4)]
+        found = lines([[text] for text in texts], subwords=sentencepiece_model)
+        assert found == processor.encode(texts, out_type=str)
+
+
 def test_subwords_are_the_tokenizers_own(file, lines, tokenizer_json):
     tokenizer = Tokenizer.from_file(str(tokenizer_json)).compile()
     expected = [tokenizer.tokenize(line, truncation=None, padding=None) for line in LINES]
