@@ -151,7 +151,7 @@ class Model:
         return np.array(ids, np.uint32)
 
     def _sentence_scores(self, tokens: list[str], start: bool, end: bool) -> np.ndarray:
-        return np.log10(self.mixture.probabilities(self._encode(tokens, start, end))[int(start) :])
+        return scoring.log10(self.mixture.probabilities(self._encode(tokens, start, end))[int(start) :])
 
     def scored(self, blocks: Iterable[np.ndarray], threads: int | None) -> Iterator[Scored]:
         """The score of each id of a text, as `token_blocks` gives it."""

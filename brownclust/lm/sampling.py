@@ -1,45 +1,46 @@
 """Draws sentences from a model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL
 from brownclust.lm.mixing.blend import Blend
 from brownclust.lm.mixing.mixture import Mixture
-from brownclust.runtime.jit import lean
+from brownclust.runtime.jit import inline, kernel
 
 _RUN = 64
 
 
-@lean
-def _run_sum(weights: np.ndarray, start: int) -> float:
-    run = weights[start : start + _RUN]
-    sums = 0.0, 0.0, 0.0, 0.0  # Four at once, since each addition waits for the one before.
-    for at in range(0, run.size - 3, 4):
-        sums = sums[0] + run[at], sums[1] + run[at + 1], sums[2] + run[at + 2], sums[3] + run[at + 3]
-    total = (sums[0] + sums[1]) + (sums[2] + sums[3])
-    for at in range(run.size - run.size % 4, run.size):
-        total += run[at]
-    return total
+@partial(kernel, fastmath={"reassoc"})
+def _run_sums(weights: np.ndarray) -> np.ndarray:
+    """Unlike a running total, these can be vectorised."""
+    sums = np.empty((weights.size + _RUN - 1) // _RUN)
+    for number in range(sums.size):
+        run, total = weights[number * _RUN : (number + 1) * _RUN], 0.0
+        for at in range(run.size):
+            total += run[at]
+        sums[number] = total
+    return sums
 
 
-@lean
+@inline
+def _passing(weights: np.ndarray, left: float) -> tuple[int, float]:
+    """Where the running total passes `left`, and how far into that weight. Never at a weight of 0."""
+    chosen, inside = 0, left
+    for at in range(weights.size):
+        if weights[at] > 0 and left >= 0:
+            chosen, inside, left = at, left, left - weights[at]
+    return chosen, inside
+
+
+@kernel
 def _draw(weights: np.ndarray, chance: float) -> int:
     """The id at which the running total passes the share `chance` of the whole."""
-    left = 0.0
-    for start in range(0, weights.size, _RUN):
-        left += _run_sum(weights, start)
-    left, start = left * chance, 0
-    while start + _RUN < weights.size and (run := _run_sum(weights, start)) <= left:
-        left, start = left - run, start + _RUN
-    chosen = BOUNDARY
-    for at in range(start, weights.size):
-        if weights[at] > 0:
-            chosen, left = at, left - weights[at]
-            if left < 0:
-                break
-    return chosen
+    sums = _run_sums(weights)
+    run, left = _passing(sums, chance * sums.sum())
+    return run * _RUN + _passing(weights[run * _RUN : (run + 1) * _RUN], left)[0]
 
 
 def _next_id(probabilities: np.ndarray, temperature: float, chance: float) -> int:

@@ -44,6 +44,11 @@ class Scored(NamedTuple):
     scores: np.ndarray  # log10 probabilities
 
 
+def log10(probabilities: np.ndarray) -> np.ndarray:
+    """`np.log10` takes twice as long."""
+    return np.log(probabilities) * (1 / np.log(10))
+
+
 def score_blocks(
     blocks: Iterable[np.ndarray],
     probabilities: Callable[[np.ndarray], np.ndarray],
@@ -63,7 +68,7 @@ def score_blocks(
 
     def score(stretch: tuple[np.ndarray, np.ndarray]) -> Scored:
         ids, known = stretch[0], pool_unknown(stretch[1], symbols)
-        return Scored(ids, known[-ids.size :] == POOL, np.log10(probabilities(known)[-ids.size :]))
+        return Scored(ids, known[-ids.size :] == POOL, log10(probabilities(known)[-ids.size :]))
 
     return ordered_map(score, stretches(), threads if threads > 1 else 0)
 

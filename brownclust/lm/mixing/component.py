@@ -56,13 +56,11 @@ class Component:
     def evidence(self, ids: np.ndarray, order: int | None = None) -> Evidence:
         """Give a higher `order` than the table's to get as many rows as other components have."""
         table, symbols = self.table, self.symbols_of(ids)
-        return evidence_in(
-            table.data, table.unigrams, symbols, self.emissions.take(ids), order or table.order
-        )
+        return evidence_in(table.data, table.roots, symbols, self.emissions.take(ids), order or table.order)
 
     def add_distribution(self, history: np.ndarray, scales: np.ndarray, total: np.ndarray) -> None:
         """Add every word's probability after some ids to `total`, with each order's part scaled."""
-        by_symbol = spread(self.table.data, self.table.unigrams, self.symbols_of(history), scales)
+        by_symbol = spread(self.table.data, self.table.roots, self.symbols_of(history), scales)
         if self.labels is None:
             total += by_symbol
         else:

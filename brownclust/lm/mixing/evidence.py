@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL
-from brownclust.lm.store.table import Matches, make_room, match
+from brownclust.lm.store.matching import Matches, make_room, match
 from brownclust.runtime.jit import inline, kernel, lean
 
 _FANOUT_BINS, _BACKOFF_BINS = 12, 8
@@ -62,11 +62,11 @@ def _take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
 
 @kernel
 def evidence_in(
-    data: np.ndarray, unigrams: np.ndarray, symbols: np.ndarray, emissions: np.ndarray, order: int
+    data: np.ndarray, roots: np.ndarray, symbols: np.ndarray, emissions: np.ndarray, order: int
 ) -> Evidence:
-    """Of the table whose arrays are `data` and `unigrams`."""
+    """Of the table whose arrays are `data` and `roots`."""
     found, room = make_room(order, symbols.size)
-    match(data, unigrams, symbols, found, room)
+    match(data, roots, symbols, found, room)
     return _take_apart(found, emissions)
 
 
@@ -120,7 +120,7 @@ def add_evidence(
 @kernel
 def add_table(
     data: np.ndarray,
-    unigrams: np.ndarray,
+    roots: np.ndarray,
     symbols: np.ndarray,
     emissions: np.ndarray,
     cues: np.ndarray,
@@ -129,7 +129,7 @@ def add_table(
     sums: np.ndarray,
 ) -> None:
     """`evidence_in` and `add_evidence` in one call, since passing Evidence through Python is slow."""
-    add_evidence(evidence_in(data, unigrams, symbols, emissions, len(factors)), cues, weight, factors, sums)
+    add_evidence(evidence_in(data, roots, symbols, emissions, len(factors)), cues, weight, factors, sums)
 
 
 @kernel

@@ -79,7 +79,7 @@ class Mixture(NamedTuple):
                 add_evidence(evidence, cues, weight, factors, sums)
             else:
                 text = part.symbols_of(ids), part.emissions.take(ids)
-                add_table(part.table.data, part.table.unigrams, *text, cues, weight, factors, sums)
+                add_table(part.table.data, part.table.roots, *text, cues, weight, factors, sums)
         return sums[0] / sums[1]
 
     def distribution(self, history: np.ndarray) -> np.ndarray:

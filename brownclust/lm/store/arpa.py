@@ -150,10 +150,13 @@ def _ngram_lines(table: Table, names: _Names, level: Level, orders: list[_Order]
 
 
 def arpa_blocks(table: Table, words: Sequence[str], threads: int) -> Iterator[bytes]:
-    """The file, in pieces. `words` name the symbols from FIRST_WORD on. Empty orders are left out."""
+    """The file, in pieces. `words` name the symbols from FIRST_WORD on.
+
+    Empty orders are left out, unless they came from an ARPA file: the backoffs below them then count.
+    """
     text = pack_strings(["</s>", "<unk>", *words, "<s>"])
     names = _Names(text, np.concatenate([[0], np.flatnonzero(text == _LINE_END) + 1]))
-    sizes = [size for size in table.sizes if size]
+    sizes = [size for size in table.sizes if size or table.backs_off]
     counts = "".join(f"ngram {length}={size + (length == 1)}\n" for length, size in enumerate(sizes, 1))
     yield f"\\data\\\n{counts}\n\\1-grams:\n".encode()
     yield _unigram_lines(table, names).tobytes()

@@ -75,11 +75,15 @@ def load_float(data: np.ndarray, at: int) -> np.float32:
 
 
 @inline
-def put(words: np.ndarray, bit: int, value: int) -> None:
-    """Write a field into uint64 `words` that are still zero there, and that have one to spare."""
-    at, shift = np.uint64(bit >> 6), np.uint64(bit & 63)
-    words[at] |= np.uint64(value) << shift
-    words[at + np.uint64(1)] |= (np.uint64(value) >> np.uint64(1)) >> (np.uint64(63) - shift)
+def put(words: np.ndarray, end: tuple[int, np.uint64], value: int, width: int) -> tuple[int, np.uint64]:
+    """Append a field of up to 64 bits to uint64 `words`, and return the new `end`: the next bit, and what the
+    word of that bit has so far. That is written only with the next field, which may have no width."""
+    bit, word = end
+    shift = np.uint64(bit & 63)
+    word |= np.uint64(value) << shift
+    words[np.uint64(bit >> 6)] = word
+    overflow = (np.uint64(value) >> np.uint64(1)) >> (np.uint64(63) - shift)
+    return bit + width, np.uint64(choose((bit & 63) + width >= 64, np.int64(overflow), np.int64(word)))
 
 
 @inline

@@ -3,20 +3,19 @@
 import numpy as np
 from numba.cpython.unsafe.tuple import tuple_setitem
 
-from brownclust.lm.store.bits import load
+from brownclust.lm.store.bits import choose, load
 from brownclust.lm.store.layout import (
     BACKS_OFF_AT,
     ORDER_AT,
-    address_of,
-    context_at,
-    halved,
+    context_of,
     is_context,
     row_of,
-    weight_at,
+    weight_of,
     word_of,
 )
 from brownclust.lm.store.levels import Level
-from brownclust.lm.store.table import ABSENT, LOG_10, Table, make_room, match
+from brownclust.lm.store.matching import ABSENT, make_room, match
+from brownclust.lm.store.table import LOG_10, Table
 from brownclust.runtime.jit import inline, kernel, lean
 
 
@@ -35,13 +34,15 @@ def advance(
         after = tuple_setitem(after, row, node if node != absent and is_context(data, here, node) else absent)
         longer, suffix_found, node = row_of(data, row + 1), node != absent, absent
         if state[row] != absent:
-            context = context_at(data, here, state[row], address_of(data, here, state[row]))
+            context = context_of(data, here, state[row])
             value = value + context.backoff if backs_off else value * context.backoff
             first, count = context.first, context.fanout * suffix_found
             while count > 1:
-                first, count = halved(data, longer, symbol, first, count)
+                half = count >> 1
+                first = choose(word_of(data, longer, first + half) <= symbol, first + half, first)
+                count -= half
             if count and word_of(data, longer, first) == symbol:
-                share = weight_at(data, longer, address_of(data, longer, first)) * context.scale
+                share = weight_of(data, longer, first) * context.scale
                 value, node, length = share if backs_off else value + share, first, length + 1
         here = longer
     return value if backs_off else np.log10(value), after, length
@@ -53,7 +54,7 @@ def _extensions(data: np.ndarray, row: int, start: int, end: int) -> Level:
     fanouts, backoffs = np.empty(end - start, np.uint32), np.empty(end - start, np.float32)
     scales, firsts, size = np.empty_like(backoffs), np.empty_like(fanouts), 0
     for at in range(end - start):
-        context = context_at(data, here, start + at, address_of(data, here, start + at))
+        context = context_of(data, here, start + at)
         backoffs[at], scales[at], firsts[at] = context.backoff, context.scale, context.first
         fanouts[at] = max(0, min(context.fanout, longer.size - size, data.size * 8 - size))
         size += fanouts[at]
@@ -62,7 +63,7 @@ def _extensions(data: np.ndarray, row: int, start: int, end: int) -> Level:
     for at in range(end - start):
         for node in range(np.int64(firsts[at]), np.int64(firsts[at]) + fanouts[at]):
             words[size] = min(word_of(data, longer, node), last_symbol)
-            shares[size] = weight_at(data, longer, address_of(data, longer, node)) * scales[at]
+            shares[size] = weight_of(data, longer, node) * scales[at]
             size += 1
     return Level(fanouts, backoffs, words, shares)
 
@@ -73,17 +74,17 @@ def _plain(value: float, is_logarithm: bool) -> float:
 
 
 @kernel
-def spread(data: np.ndarray, unigrams: np.ndarray, history: np.ndarray, scales: np.ndarray) -> np.ndarray:
+def spread(data: np.ndarray, roots: np.ndarray, history: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """(symbols,) float64: each symbol's probability after `history`, with row n's part times `scales[n]`."""
     last, backs_off = history.size, load(data, BACKS_OFF_AT) != 0
     found, room = make_room(min(load(data, ORDER_AT), scales.size), last)
-    match(data, unigrams, history, found, room)
+    match(data, roots, history, found, room)
     reaches = np.ones(len(found.nodes))  # For each row: the product of the longer contexts' backoffs
     for row in range(reaches.size - 1, 0, -1):
         reaches[row - 1] = reaches[row] * _plain(found.backoffs[row, last], backs_off)
-    total, scale = np.empty(unigrams.size), scales[0] * reaches[0]
+    total, scale = np.empty(roots.size), scales[0] * reaches[0]
     for symbol in range(total.size):
-        total[symbol] = scale * _plain(unigrams[symbol], backs_off)
+        total[symbol] = scale * _plain(roots[symbol].share, backs_off)
     for row in range(1, reaches.size):
         if found.fanouts[row, last]:
             node, scale = np.int64(found.nodes[row - 1, last - 1]), scales[row] * reaches[row]

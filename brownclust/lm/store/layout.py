@@ -7,9 +7,8 @@ length of n-gram. A row has five sections:
 - weights: a codebook of float32. A node's share is its weight times its context's scale. Within a context
   Kneser-Ney's shares are in the ratios of discounted counts, so a few weights serve all contexts.
 - contexts: a codebook of (backoff, scale, fanout).
-- records: for each block of 64 nodes, their codes for weights; and then, only for the nodes that are
-  contexts, a code for the context and where its extensions start. Each block has its own three widths for
-  these.
+- records: for each node, the code of its weight; and then, only if it is a context, the code of that and
+  where its extensions start. Each block of 64 nodes has its own three widths for these.
 - directory: for each block, where its records start and their widths; and then, below the top order, a bit
   for each node that is a context, and the block's first extension.
 """
@@ -18,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.lm.store.bits import choose, count_ones, field, load, load_float, prefetch
+from brownclust.lm.store.bits import choose, count_ones, field, load, load_float
 from brownclust.runtime.jit import inline
 
 BLOCK_BITS = 6
@@ -28,6 +27,7 @@ ENTRY = np.dtype([("records", "<i8"), ("contexts", "<i8"), ("first", "<u4")])
 """A block in the directory. `records` has an offset in uint64, above three widths of a byte each."""
 ENTRY_BYTES, TOP_ENTRY_BYTES = ENTRY.itemsize, 8
 WEIGHT_BYTES, CONTEXT_BYTES = 4, 12
+_WIDTH, _UINT32 = 0x3F, 0xFFFFFFFF  # Masks
 
 
 class Row(NamedTuple):
@@ -47,13 +47,17 @@ ROW_BYTES = 8 * len(Row._fields)
 
 
 class Address(NamedTuple):
-    """The bits at which a node's records start, and their widths."""
+    """Where a node's record is."""
 
-    weight: int
-    weight_bits: int
-    context: int
-    context_bits: int
-    offset_bits: int
+    bit: int
+    widths: int  # A byte each for the weight's code, the context's code and the offset
+    first: int  # The first extension of the node's block, to which the offset is added
+
+
+class Record(NamedTuple):
+    weight: int  # Where it is in the codebook, in the table's bytes
+    context: int  # Likewise
+    first: int
 
 
 class Context(NamedTuple):
@@ -77,20 +81,13 @@ def row_of(data: np.ndarray, row: int) -> Row:
 
 
 @inline
+def word_bit(row: Row, node: int) -> int:
+    return 8 * row.words + node * row.word_bits
+
+
+@inline
 def word_of(data: np.ndarray, row: Row, node: int) -> int:
-    return field(data, 8 * row.words + node * row.word_bits, row.word_bits)
-
-
-@inline
-def prefetch_word(data: np.ndarray, row: Row, node: int) -> None:
-    prefetch(data, (8 * row.words + node * row.word_bits) >> 3)
-
-
-@inline
-def halved(data: np.ndarray, row: Row, symbol: int, first: int, count: int) -> tuple[int, int]:
-    """One step of a binary search among `count` nodes."""
-    half = count >> 1
-    return choose(word_of(data, row, first + half) <= symbol, first + half, first), count - half
+    return field(data, word_bit(row, node), row.word_bits)
 
 
 @inline
@@ -107,27 +104,38 @@ def is_context(data: np.ndarray, row: Row, node: int) -> int:
 
 @inline
 def address_of(data: np.ndarray, row: Row, node: int) -> Address:
+    """A node that is no context gets no width for one. It so has code 0, which changes no probability."""
     entry, inside = entry_of(row, node), node & (BLOCK - 1)
-    records = load(data, entry)
-    weight_bits, context_bits, offset_bits = records & 63, (records >> 8) & 63, (records >> 16) & 63
-    start = 8 * row.records + 64 * (records >> 24)
-    contexts_before = count_ones(load(data, entry + 8) & ((1 << inside) - 1))
-    context = start + BLOCK * weight_bits + contexts_before * (context_bits + offset_bits)
-    return Address(start + inside * weight_bits, weight_bits, context, context_bits, offset_bits)
+    records, marks = load(data, entry), load(data, entry + 8)
+    weight_bits, context_bits = records & _WIDTH, ((records >> 8) & _WIDTH) + ((records >> 16) & _WIDTH)
+    before = inside * weight_bits + count_ones(marks & ((1 << inside) - 1)) * context_bits
+    widths = choose((marks >> inside) & 1 != 0, records, weight_bits)
+    return Address(8 * row.records + 64 * (records >> 24) + before, widths, load(data, entry + 16) & _UINT32)
 
 
 @inline
-def weight_at(data: np.ndarray, row: Row, address: Address) -> np.float32:
-    return load_float(data, row.weights + WEIGHT_BYTES * field(data, address.weight, address.weight_bits))
+def record_at(data: np.ndarray, row: Row, address: Address) -> Record:
+    bit, widths, first = address
+    weight_bits, context_bits, offset_bits = widths & _WIDTH, (widths >> 8) & _WIDTH, (widths >> 16) & _WIDTH
+    weight = field(data, bit, weight_bits)
+    context = field(data, bit + weight_bits, context_bits)
+    offset = field(data, bit + weight_bits + context_bits, offset_bits)
+    return Record(row.weights + WEIGHT_BYTES * weight, row.contexts + CONTEXT_BYTES * context, first + offset)
 
 
 @inline
-def context_at(data: np.ndarray, row: Row, node: int, address: Address) -> Context:
-    """Of a node below the top order. One that is no context gets code 0, which changes no probability."""
-    code = field(data, address.context, address.context_bits) * is_context(data, row, node)
-    offset = field(data, address.context + address.context_bits, address.offset_bits)
-    first = np.int64(np.uint32(load(data, entry_of(row, node) + 16))) + offset
-    at = row.contexts + CONTEXT_BYTES * code
-    return Context(
-        load_float(data, at), load_float(data, at + 4), first, np.int64(np.uint32(load(data, at + 8)))
-    )
+def context_at(data: np.ndarray, at: int, first: int) -> Context:
+    floats, fanout = load(data, at), load(data, at + 8) & _UINT32
+    backoff, scale = np.int32(floats).view(np.float32), np.int32(floats >> 32).view(np.float32)
+    return Context(backoff, scale, first, fanout)
+
+
+@inline
+def context_of(data: np.ndarray, row: Row, node: int) -> Context:
+    record = record_at(data, row, address_of(data, row, node))
+    return context_at(data, record.context, record.first)
+
+
+@inline
+def weight_of(data: np.ndarray, row: Row, node: int) -> np.float32:
+    return load_float(data, record_at(data, row, address_of(data, row, node)).weight)

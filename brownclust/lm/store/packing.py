@@ -17,6 +17,8 @@ from brownclust.runtime.jit import inline, kernel
 
 FINE = 20
 """The precision that changes no probability by more than about one part in a million."""
+_PIECE = 1 << 16
+"""So many nodes are packed at once, in the processor's cache."""
 _DOUBLE_PRECISION = 52
 _MOST_RECORD_BITS = 3 * 32
 _Buffer = ScratchFile | io.BytesIO
@@ -39,6 +41,13 @@ def _rounded(value: float, precision: int) -> float:
     return np.int64(bits >> dropped << dropped).view(np.float64)
 
 
+@inline
+def _repeats(level: Level, context: int, node: np.uint64) -> bool:
+    """Whether a context and its one extension have the values of those before, as most do."""
+    same_share = level.shares[node] == level.shares[node - np.uint64(1)]
+    return same_share & (level.backoffs[context] == level.backoffs[context - 1])
+
+
 @kernel
 def _quantise(level: Level, precision: int, weights: np.ndarray, contexts: np.ndarray) -> None:
     """Fill in each n-gram's weight, and each context's backoff and scale.
@@ -49,6 +58,10 @@ def _quantise(level: Level, precision: int, weights: np.ndarray, contexts: np.nd
     end = np.uint64(0)
     for context in range(level.fanouts.size):
         start, end = end, end + np.uint64(level.fanouts[context])
+        if context and end - start == 1 == level.fanouts[context - 1] and _repeats(level, context, start):
+            weights[start] = weights[start - np.uint64(1)]
+            contexts[context, 0], contexts[context, 1] = contexts[context - 1, 0], contexts[context - 1, 1]
+            continue
         least, mass = np.inf, 0.0
         for at in range(start, end):
             mass += level.shares[at]
@@ -72,41 +85,78 @@ def _greatest(values: np.ndarray, start: int) -> int:
 
 @kernel
 def _pack_words(words: np.ndarray, width: int) -> np.ndarray:
-    packed = np.zeros(words.size * width // 64 + 2, np.uint64)
-    for at in range(words.size):
-        put(packed, at * width, words[at])
-    return packed[:-2]
+    """Of whole blocks, which fill whole uint64."""
+    packed, end = np.empty(words.size * width // 64 + 1, np.uint64), (0, np.uint64(0))
+    for word in words[: words.size if width else 0]:
+        end = put(packed, end, word, width)
+    return packed[:-1]
+
+
+@inline
+def _marks(nodes: _Nodes, start: int) -> tuple[int, int, int]:
+    """Of a block: a bit for each context, the last context's offset, and the number of extensions."""
+    marks = extensions = last_offset = 0
+    for inside in range(BLOCK):
+        is_context = np.int64(nodes.context_codes[np.uint64(start + inside)] != 0)
+        marks |= is_context << inside
+        last_offset = max(last_offset, extensions * is_context)
+        extensions += nodes.fanouts[np.uint64(start + inside)]
+    return marks, last_offset, extensions
 
 
 @kernel
 def _pack_records(nodes: _Nodes, written: int, first: int, directory: np.ndarray) -> np.ndarray:
     """The records of whole blocks, which follow `written` uint64. `first` is the nodes' first extension."""
-    records, bit = np.zeros(nodes.words.size * _MOST_RECORD_BITS // 64 + 2, np.uint64), 0
+    records, size = np.empty(nodes.words.size * _MOST_RECORD_BITS // 64 + 1, np.uint64), 0
     for block in range(directory.size):
-        start = block * BLOCK
-        marks = offset = last_offset = 0
-        for at in range(start, start + BLOCK):
-            is_context = np.int64(nodes.context_codes[at] != 0)
-            marks |= is_context << (at - start)
-            last_offset = max(last_offset, offset * is_context)
-            offset += nodes.fanouts[at]
+        start, entry = block * BLOCK, directory[block]
         weight_bits = bit_length(_greatest(nodes.weight_codes, start))
-        context_bits, offset_bits = bit_length(_greatest(nodes.context_codes, start)), bit_length(last_offset)
-        widths = weight_bits | context_bits << 8 | offset_bits << 16
-        directory[block].records = (written + bit // 64) << 24 | widths
-        directory[block].contexts, directory[block].first = marks, first
-        first += offset
-        for at in range(start, start + BLOCK):
-            put(records, bit, nodes.weight_codes[at])
-            bit += weight_bits
-        offset = 0
-        for at in range(start, start + BLOCK if marks else start):
-            is_context = np.int64(nodes.context_codes[at] != 0)
-            put(records, bit, (nodes.context_codes[at] | offset << context_bits) * is_context)
-            bit += (context_bits + offset_bits) * is_context
-            offset += nodes.fanouts[at]
-        bit += -bit % 64
-    return records[: bit // 64]
+        context_bits = bit_length(_greatest(nodes.context_codes, start))
+        marks, last_offset, extensions = _marks(nodes, start) if context_bits else (0, 0, 0)
+        offset_bits = bit_length(last_offset)
+        entry.records = (written + size) << 24 | offset_bits << 16 | context_bits << 8 | weight_bits
+        entry.contexts, entry.first = marks, first
+        end, offset = (64 * size, np.uint64(0)), 0
+        for at in range(np.uint64(start), np.uint64(start + BLOCK)):
+            end = put(records, end, nodes.weight_codes[at], weight_bits)
+            if marks:
+                is_context = np.int64(nodes.context_codes[at] != 0)
+                context = nodes.context_codes[at] | offset << context_bits
+                end = put(records, end, context * is_context, (context_bits + offset_bits) * is_context)
+                offset += nodes.fanouts[at]
+        put(records, end, 0, 0)
+        size, first = (end[0] + 63) // 64, first + extensions
+    return records[:size]
+
+
+@kernel
+def _runs(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each run of equal rows starts, and each row's run."""
+    values, width = rows.ravel(), rows.shape[1]
+    changed, runs, starts = (
+        np.empty(values.size, np.bool_),
+        np.empty(len(rows), np.intp),
+        np.empty(len(rows) + 1, np.intp),
+    )
+    changed[:width] = True
+    later, flags = values[width:], changed[width:]
+    for at in range(later.size):
+        flags[at] = later[at] != values[at]
+    count = np.uint64(0)
+    for row in range(len(rows)):
+        at = np.uint64(row * width)  # A row has one to three values.
+        starts[count] = row
+        count += np.uint64(
+            changed[at] | changed[at + np.uint64(width >> 1)] | changed[at + np.uint64(width - 1)]
+        )
+        runs[row] = count - np.uint64(1)
+    return starts[:count], runs
+
+
+def _codes(codebook: Numbering, rows: np.ndarray) -> np.ndarray:
+    """Most n-grams were seen once and have their neighbour's values, so only the changes are looked up."""
+    starts, runs = _runs(rows)
+    return codebook.add(rows.take(starts, axis=0)).take(runs)
 
 
 def _buffer(spill: bool) -> _Buffer:
@@ -127,13 +177,15 @@ class _RowWriter:
 
     def add(self, words: np.ndarray, weights: np.ndarray | None, contexts: np.ndarray | None) -> None:
         """Unigrams have no weights, and the top order no contexts."""
-        weight_codes = context_codes = fanouts = np.zeros(words.size, np.uint32)
-        if weights is not None:
-            weight_codes = self._weights.add(weights.view(np.uint32)[:, None])
-        if contexts is not None:
-            context_codes, fanouts = self._contexts.add(contexts), contexts[:, 2]
+        for start in range(0, words.size, _PIECE):
+            piece = slice(start, start + _PIECE)
+            weight_codes = context_codes = fanouts = np.zeros(words[piece].size, np.uint32)
+            if weights is not None:
+                weight_codes = _codes(self._weights, weights[piece].view(np.uint32).reshape(-1, 1))
+            if contexts is not None:
+                context_codes, fanouts = _codes(self._contexts, contexts[piece]), contexts[piece, 2]
+            self._write(_Nodes(words[piece], weight_codes, context_codes, fanouts))
         self._size += words.size
-        self._write(_Nodes(words, weight_codes, context_codes, fanouts))
 
     def _write(self, added: _Nodes) -> None:
         """Write whole blocks, and hold the rest."""
