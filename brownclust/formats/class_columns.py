@@ -83,6 +83,11 @@ def _named_roles(row: list[str], width: int) -> list[str] | None:
     return roles if is_header else None
 
 
+def _blank_lines_follow(lines: list[int]) -> list[bool]:
+    """For each row but the last, from the rows' line numbers."""
+    return [following > line + 1 for line, following in pairwise(lines)]
+
+
 def _named_header(rows: Rows, lines: list[int], width: int) -> tuple[int, list[str]] | None:
     """Where the data starts, and the roles, if a header names them. Only a title may stand above it."""
     for place, row in enumerate(rows[:_MOST_TITLES]):
@@ -93,15 +98,15 @@ def _named_header(rows: Rows, lines: list[int], width: int) -> tuple[int, list[s
             at = roles.index(CLASS)
             if row[at] in columns[at]:  # Other words have this class, so it is no heading.
                 continue
-        is_below_blank = place == 1 and lines[1] > lines[0] + 1
-        if is_below_blank or not any(_fits(title, columns) for title in rows[:place]):
+        is_below_title = place == 1 and _blank_lines_follow(lines[:3]) == [True, False]
+        if is_below_title or not any(_fits(title, columns) for title in rows[:place]):
             return place + 1, roles
     return None
 
 
 def _title_rows(rows: Rows, lines: list[int], width: int) -> int:
     """How many first rows cannot be data, and either start with # or are set apart by a blank line."""
-    gaps = [after > line + 1 for line, after in pairwise(lines[: _MOST_TITLES + 2])]
+    gaps = _blank_lines_follow(lines[: _MOST_TITLES + 2])
     comments = sum(1 for _ in takewhile(lambda row: row[0].partition(" ")[0] == "#", rows[:_MOST_TITLES]))
     size = comments or (gaps.index(True) + 1 if gaps.count(True) == 1 else 0)
     if not size:
@@ -120,18 +125,21 @@ def _is_unfamiliar_header(rows: Rows, width: int, where: str) -> bool:
         return False
     if all(map(_DEFAULT_HEADING.fullmatch, first)) and not _fits(first, columns):
         return True
-    if len(first) == width - 1:  # pandas numbers the columns that have no name.
-        return first == [str(number) for number in range(width - 1)] or _is_index(columns[0])
-    if len(first) != width or len(rows) <= 3 or _fits(first, columns) or any(map(_NUMBER.fullmatch, first)):
-        return False
-    if width > 2 or CLASS in map(_role, first) or any(map(is_bits, columns)):
+    if width > 2 and first == [str(number) for number in range(width - 1)]:  # What pandas calls them.
         return True
-    logging.getLogger("brownclust").warning(
-        "%s: %r is read as a word and its class. If it is a header, make it: word class",
-        where,
-        " ".join(first),
-    )
-    return False
+    if len(rows) <= 3 or _fits(first, columns) or any(map(_NUMBER.fullmatch, first)):
+        return False
+    if len(first) != width:
+        return len(first) == width - 1 and _is_index(columns[0])
+    if width > 2 or CLASS in map(_role, first):
+        return True
+    is_above_paths = any(is_bits(column) and len(set(column)) > 2 for column in columns)
+    if is_above_paths:
+        message = "%s: %r holds no path, so it is read as a header."
+    else:
+        message = "%s: %r is read as a word and its class. If it is a header, make it: word class"
+    logging.getLogger("brownclust").warning(message, where, " ".join(first))
+    return is_above_paths
 
 
 def _is_index(column: Sequence[str]) -> bool:
@@ -217,9 +225,12 @@ def class_columns(all_rows: Rows, name: str) -> ClassColumns:
     if not rows:
         raise BrownclustError(f"{name}: holds no classes; give `bits word count` or `word class` rows")
 
-    is_usual = width in (2, 3) or (width == 4 and _is_index([row[0] for row in rows]))
-    _check_widths(rows, lines, len(named) if named else width if is_usual else 2, name)
-    columns = [[row[column] for row in rows] for column in range(len(rows[0]))]
+    if named:
+        width = len(named)
+    elif width not in (2, 3) and not (width == 4 and _is_index([row[0] for row in rows])):
+        width = 2  # No layout is so wide or narrow, so the usual row is refused.
+    _check_widths(rows, lines, width, name)
+    columns = [[row[column] for row in rows] for column in range(width)]
     by_role = dict(zip(named or _found_roles(columns, name), columns, strict=True))
     data = ClassColumns(lines, by_role[WORD], by_role[CLASS], by_role.get(COUNT))
     if data.counts and not named:

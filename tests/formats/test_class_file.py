@@ -114,20 +114,25 @@ def test_our_exports_read_back(tmp_path, format):
         ["the -1", "a 2", "b 3", "c 2", "d 3"],
         ["# 2", "#tag UNK", "b 3", "c 2", "d 3"],
         ["the UNK", "a 2", "b 3", "c 2", "d 3"],
+        ["the UNK", "a 0", "b 1", "c 0"],
+        ["the DET", "form tag", "dog N", "a DET"],
         ["the DET", "cat N", "form tag", "dog N", "a DET"],
         ["the 2", "cat 3", "form tag", "dog 3", "a 2"],
         ["form tag", "cat N", "dog N", "label tag"],
     ],
 )
 @pytest.mark.parametrize("separator", "\t ,")
-def test_no_data_row_is_dropped(tmp_path, rows, separator):
-    content = "".join(row.replace(" ", separator) + "\n" for row in rows)
+@pytest.mark.parametrize("end", ["\n", "\n\n"])
+def test_no_data_row_is_dropped(tmp_path, rows, separator, end):
+    content = "".join(row.replace(" ", separator) + end for row in rows)
     assert paths_of(loaded(tmp_path, content)) == dict(map(str.split, rows))
 
 
 def test_a_first_row_that_may_be_a_header_is_pointed_out(tmp_path, caplog):
     assert "sana" in loaded(tmp_path, "sana luokka\na 2\nb 3\nc 2\n")
     assert "line 1: 'sana luokka' is read as a word" in caplog.text
+    assert loaded(tmp_path, "sana polku\na 00\nb 01\nc 1\n").has_paths
+    assert "'sana polku' holds no path" in caplog.text
 
 
 @pytest.mark.parametrize(
