@@ -6,9 +6,17 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+import click
+
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import check_output, check_outputs
 from brownclust.files.overlap import CLUSTERS_FILES
+
+
+def _with_subwords(inputs: Iterable[object]) -> list[object]:
+    """Every command that reads text may also read the file named by --subwords."""
+    context = click.get_current_context(silent=True)
+    return [*inputs, context.params.get("subwords") if context else None]
 
 
 def guard_output(output: str | None, inputs: Iterable[object], kind: str | None = None) -> None:
@@ -16,19 +24,19 @@ def guard_output(output: str | None, inputs: Iterable[object], kind: str | None 
 
     `kind` names the stored format that will be written, if it is one.
     """
-    check_output("-" if output is None else output, inputs, kind=kind)
+    check_output("-" if output is None else output, _with_subwords(inputs), kind=kind)
 
 
 def guard_outputs(outputs: Iterable[str | None], inputs: Iterable[object]) -> None:
     """`guard_output` for several text outputs, no two of which may be one file."""
-    check_outputs(["-" if output is None else output for output in outputs], inputs)
+    check_outputs(["-" if output is None else output for output in outputs], _with_subwords(inputs))
 
 
 def guard_folder(folder: str, inputs: Iterable[object]) -> None:
     """`guard_output` for the files of a clusters folder."""
     if not folder:
         raise BrownclustError("the output's name is empty; give one")
-    sources = list(inputs)
+    sources = _with_subwords(inputs)
     paths_file, archive_file = (os.path.join(folder, name) for name in CLUSTERS_FILES)
     check_output(paths_file, sources)
     check_output(archive_file, sources, kind="clusters")

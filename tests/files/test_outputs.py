@@ -64,6 +64,16 @@ def test_either_file_of_the_clusters_stands_for_both(harmless, source, target):
     assert "also an input" in harmless(f"export {source} -f json -o {target}")
 
 
+def test_a_tokeniser_is_an_input(harmless):
+    assert "also an input" in harmless("pairs d.txt --subwords g/a.txt -o g/a.txt")
+
+
+@pytest.mark.parametrize("template", ["./x -o x", "-", "d.txt -o x"])
+def test_a_template_needs_a_file_of_its_own(harmless, template):
+    message = harmless(f"features out d.txt -f crfpp --template {template}")
+    assert "one file" in message or "also an input" in message
+
+
 @pytest.mark.parametrize("command", ["count", "lm train", "pairs", "topics", "apply out"])
 def test_a_forgotten_name_costs_no_text(harmless, command):
     assert "g/*.txt" in harmless(f"{command} -o g/a.txt g/b.txt g/c.txt")

@@ -1,0 +1,109 @@
+"""Small jobs that between them call every kernel, and the made-up files that they read.
+
+Numba compiles a kernel only when it sees the arguments, so warming the cache means running the commands.
+"""
+
+import json
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+JOBS = {
+    "clusters": [
+        "count text.txt -o text.counts",
+        "count text.txt --tokenize --lowercase --split-sentences -o raw.counts",
+        "cluster text.counts text.txt -c 12 --min-count 2 -o out",
+        "cluster text.txt -c 150 --effort 2 --full-tree -o large",
+        "cluster text.txt --init out --no-spelling -o again",
+        "assign out other.txt -o assigned",
+        "ami out other.txt",
+        "choose out other.txt",
+        "similar out noun0",
+        "report out -o out.html",
+        "apply out other.txt",
+        "features out trees.conllu",
+        "pairs text.txt --min-count 2",
+        "topics text.txt",
+        "wcluster --text text.txt --c 12 --no_prune",
+    ],
+    "lm": [
+        "lm train text.txt -c 6,12 -o mix.lm",
+        "lm train text.txt -c 6 --valid other.txt --fixed-weights -o fixed.lm",
+        "lm train text.txt --kind word -o word.lm",
+        "lm export word.lm -o word.arpa",
+        "lm export fixed.lm -o exported",
+        *(
+            job.format(model)
+            for model in ("mix.lm", "word.lm", "word.arpa")
+            for job in (
+                "lm perplexity {} other.txt",
+                "lm score {} other.txt",
+                "lm next {} noun0",
+                "lm sample {}",
+            )
+        ),
+    ],
+    "tasks": [
+        "cluster text.txt -c 12 -o out",
+        "task train tag trees.conllu --dev trees.conllu --clusters out -o tag.model",
+        "task train segment trees.conllu -o segment.model",
+        "task train morph words.mecab -o morph.model",
+        "task train parse trees.conllu --clusters out -o parse.model",
+        *(f"task run {task}.model other.txt" for task in ("tag", "segment", "morph", "parse")),
+    ],
+}
+"""For each part of the program, its command lines in order."""
+
+
+class _Slot(NamedTuple):
+    tag: str
+    head: int
+    relation: str
+    choices: int
+
+
+_SENTENCE = [
+    _Slot("DET", 2, "det", 3),
+    _Slot("NOUN", 3, "nsubj", 200),
+    _Slot("VERB", 0, "root", 100),
+    _Slot("ADJ", 5, "amod", 100),
+    _Slot("NOUN", 3, "obj", 200),
+]
+_TEXT_SENTENCES, _LABELLED_SENTENCES = 1000, 30
+
+
+def _sentences(size: int, seed: int) -> list[list[str]]:
+    """As in real text, a few words are common and many are rare."""
+    chooser = random.Random(seed)
+
+    def word(slot: _Slot) -> str:
+        return f"{slot.tag.lower()}{int(slot.choices ** chooser.random()) - 1}"
+
+    return [[word(slot) for slot in _SENTENCE] for _ in range(size)]
+
+
+def _conllu(words: list[str]) -> str:
+    rows = (
+        f"{number}\t{word}\t_\t{slot.tag}\t_\t_\t{slot.head}\t{slot.relation}\t_\t_\n"
+        for number, (word, slot) in enumerate(zip(words, _SENTENCE, strict=True), 1)
+    )
+    return "".join(rows) + "\n"
+
+
+def _mecab(words: list[str]) -> str:
+    rows = (f"{word}\t{slot.tag},*,*,*,{word},{word}\n" for word, slot in zip(words, _SENTENCE, strict=True))
+    return "".join(rows) + "EOS\n"
+
+
+def write_samples(folder: Path) -> None:
+    """The files that JOBS read."""
+    text, labelled = _sentences(_TEXT_SENTENCES, seed=0), _sentences(_LABELLED_SENTENCES, seed=1)
+    files = {
+        "text.txt": (" ".join(words) + "\n" for words in text),
+        "other.txt": (" ".join(words) + " naïve\n" for words in labelled),
+        "records.jsonl": (json.dumps({"text": " ".join(words)}) + "\n" for words in labelled),
+        "trees.conllu": map(_conllu, labelled),
+        "words.mecab": map(_mecab, labelled),
+    }
+    for name, pieces in files.items():
+        (folder / name).write_text("".join(pieces), "utf-8")
