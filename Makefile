@@ -39,5 +39,5 @@ $(VENV)/installed: pyproject.toml
 	touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/pip install --quiet $(PINS) '$(TORCH)' --editable '.[dask,neural,pandas,parquet,subwords,dev]'
+	$(BIN)/pip install --quiet $(PINS) '$(TORCH)' --editable '.[dask,neural,pandas,parquet,subwords,tasks,dev]'
 	touch $@

@@ -8,6 +8,14 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
+_MODELS = ["mix.lm", "word.lm", "small.lm", "word.arpa"]
+_USES_OF_A_MODEL = [
+    "lm perplexity {} other.txt",
+    "lm score {} other.txt --cache",
+    "lm filter {} records.jsonl --keep 50%",
+    "lm next {} noun0",
+    "lm sample {}",
+]
 JOBS = {
     "clusters": [
         "count text.txt -o text.counts",
@@ -22,6 +30,7 @@ JOBS = {
         "report out -o out.html",
         "apply out other.txt",
         "features out trees.conllu",
+        "export out --format vectors",
         "pairs text.txt --min-count 2",
         "topics text.txt",
         "wcluster --text text.txt --c 12 --no_prune",
@@ -30,18 +39,14 @@ JOBS = {
         "lm train text.txt -c 6,12 -o mix.lm",
         "lm train text.txt -c 6 --valid other.txt --fixed-weights -o fixed.lm",
         "lm train text.txt --kind word -o word.lm",
+        "lm train text.txt -c 6 --size 20K --min-count 2 -o small.lm",
+        "lm train text.txt --kind word --prune 0,0,1 -o pruned.lm",
+        "lm mix mix.lm pruned.lm --valid other.txt -o joined.lm",
         "lm export word.lm -o word.arpa",
         "lm export fixed.lm -o exported",
-        *(
-            job.format(model)
-            for model in ("mix.lm", "word.lm", "word.arpa")
-            for job in (
-                "lm perplexity {} other.txt",
-                "lm score {} other.txt",
-                "lm next {} noun0",
-                "lm sample {}",
-            )
-        ),
+        "lm import word.arpa -o imported.lm",
+        "lm perplexity joined.lm other.txt",
+        *(job.format(model) for model in _MODELS for job in _USES_OF_A_MODEL),
     ],
     "tasks": [
         "cluster text.txt -c 12 -o out",
