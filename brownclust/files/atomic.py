@@ -117,6 +117,8 @@ def check_outputs(paths: Iterable[PathName], inputs: Iterable[object] = ()) -> N
 def _standard_output() -> Iterator[BinaryIO]:
     if sys.stdout is None:
         raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    if not hasattr(sys.stdout, "buffer"):
+        raise io.UnsupportedOperation("here it takes only text")
     sys.stdout.flush()
     if isinstance(sys.stdout.buffer, io.RawIOBase):  # Unbuffered, a write may stop short without an error.
         with open(sys.stdout.fileno(), "wb", closefd=False) as stream:

@@ -5,6 +5,7 @@ Numba compiles a kernel only when it sees the arguments, so warming the cache me
 
 import json
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,36 @@ _USES_OF_A_MODEL = [
     "lm next {} noun0",
     "lm sample {}",
 ]
-JOBS = {
+
+
+def _score_from_python() -> None:
+    """No command scores a word or a sentence at a time."""
+    from brownclust import LanguageModel, kenlm
+
+    for path in _MODELS:
+        LanguageModel.load(path).score("det0 noun0")
+        model, state = kenlm.Model(path), kenlm.State()
+        model.score("det0 noun0")
+        list(model.full_scores("det0 noun0"))
+        model.BaseFullScore(state, "det0", kenlm.State())
+        model.BaseScore(state, "det0", kenlm.State())
+
+
+def _decode_a_graph() -> None:
+    """The graph parser's one kernel, without the wait for torch."""
+    import numpy as np
+
+    from brownclust.tasks.parsing.spanning_tree import best_tree
+
+    best_tree(np.zeros((3, 3), np.float32))
+
+
+Job = str | Callable[[], None]
+JOBS: dict[str, list[Job]] = {
     "clusters": [
         "count text.txt -o text.counts",
-        "count text.txt --tokenize --lowercase --split-sentences -o raw.counts",
+        "count other.txt --tokenize --lowercase --split-sentences -o raw.counts",
+        "count text.txt --chars -o characters.counts",
         "cluster text.counts text.txt -c 12 --min-count 2 -o out",
         "cluster text.txt -c 150 --effort 2 --full-tree -o large",
         "cluster text.txt --init out --no-spelling -o again",
@@ -28,6 +55,8 @@ JOBS = {
         "choose out other.txt",
         "similar out noun0",
         "report out -o out.html",
+        "export out -o bare.paths",
+        "export bare.paths --corpus text.txt --format json",
         "apply out other.txt",
         "features out trees.conllu",
         "export out --format vectors",
@@ -47,6 +76,7 @@ JOBS = {
         "lm import word.arpa -o imported.lm",
         "lm perplexity joined.lm other.txt",
         *(job.format(model) for model in _MODELS for job in _USES_OF_A_MODEL),
+        _score_from_python,
     ],
     "tasks": [
         "cluster text.txt -c 12 -o out",
@@ -55,9 +85,10 @@ JOBS = {
         "task train morph words.mecab -o morph.model",
         "task train parse trees.conllu --clusters out -o parse.model",
         *(f"task run {task}.model other.txt" for task in ("tag", "segment", "morph", "parse")),
+        _decode_a_graph,
     ],
 }
-"""For each part of the program, its command lines in order."""
+"""For each part of the program, its command lines and Python calls, in order."""
 
 
 class _Slot(NamedTuple):
@@ -105,7 +136,7 @@ def write_samples(folder: Path) -> None:
     text, labelled = _sentences(_TEXT_SENTENCES, seed=0), _sentences(_LABELLED_SENTENCES, seed=1)
     files = {
         "text.txt": (" ".join(words) + "\n" for words in text),
-        "other.txt": (" ".join(words) + " naïve\n" for words in labelled),
+        "other.txt": (" ".join(words) + " naïve,\n" for words in labelled),
         "records.jsonl": (json.dumps({"text": " ".join(words)}) + "\n" for words in labelled),
         "trees.conllu": map(_conllu, labelled),
         "words.mecab": map(_mecab, labelled),

@@ -1,4 +1,3 @@
-import io
 import os
 import tempfile
 from contextlib import chdir, redirect_stdout
@@ -8,14 +7,17 @@ import click
 
 from brownclust.errors import BrownclustError
 from brownclust_cli import options
-from brownclust_cli.rehearsal import JOBS, write_samples
+from brownclust_cli.rehearsal import JOBS, Job, write_samples
 from brownclust_cli.terminal import note
 
 
-def _rehearse(line: str) -> None:
+def _rehearse(job: Job) -> None:
+    if callable(job):
+        job()
+        return
     program = click.get_current_context().find_root().command
-    with redirect_stdout(io.StringIO()):
-        program.main([*line.split(), "--quiet"], "brownclust", standalone_mode=False)
+    with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
+        program.main([*job.split(), "--quiet"], "brownclust", standalone_mode=False)
 
 
 @click.command("warm")
@@ -43,7 +45,7 @@ def command(parts: tuple[str, ...], quiet: bool) -> None:
         for part in parts or JOBS:
             if not quiet:
                 note(f"Compiling for {part}.")
-            for line in JOBS[part]:
-                _rehearse(line)
+            for job in JOBS[part]:
+                _rehearse(job)
     if not quiet:
         note(f"The kernels are in {folder}{whose}.")
