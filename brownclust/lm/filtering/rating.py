@@ -9,6 +9,8 @@ import numpy as np
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL, Normalisation
 from brownclust.corpus.records import Records
 from brownclust.corpus.tokens import Tokeniser
+from brownclust.lm.mixing.blend import Blend
+from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.model import Model
 from brownclust.lm.text import pool_unknown
 from brownclust.lm.vocabularies import shared_words
@@ -39,29 +41,38 @@ def _log10_products(probabilities: np.ndarray, ends: np.ndarray) -> np.ndarray:
     return totals
 
 
-def _document_scores(model: Model, ids: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Each document's log10 probability, given the model's own ids."""
-    text, probabilities, order = np.insert(ids, 0, BOUNDARY), np.empty(ids.size), model.order
+def _probabilities(mixture: Mixture | Blend, ids: np.ndarray) -> np.ndarray:
+    """Of the ids of whole sentences, in stretches, since a mixture takes much memory for each."""
+    text, probabilities = np.insert(ids, 0, BOUNDARY), np.empty(ids.size)
     for start in range(0, ids.size, _STRETCH):
         stretch = probabilities[start : start + _STRETCH]
-        history = max(start + 1 - order, 0)
-        stretch[:] = model.mixture.probabilities(text[history : start + 1 + stretch.size])[-stretch.size :]
-    return _log10_products(probabilities, ends)
+        history = max(start + 1 - mixture.order, 0)
+        stretch[:] = mixture.probabilities(text[history : start + 1 + stretch.size])[-stretch.size :]
+    return probabilities
 
 
-def _unknown_shift(model: Model, other: Model, lacking: int) -> float:
-    """What to add to the score of a word that a model does not know, to compare it with the other model's.
+class _NewWords:
+    """Gives the words that a model does not know probabilities that compare with another model's.
 
     A model of little text gives its unknown word far more than a large one gives a rare word, so that foreign
-    text would seem in-domain. Here each model's chance of meeting a new word is shared evenly: among the
-    `lacking` words that only the other knows, and as many again as the other has, for those new to both.
+    text would seem in-domain. Here its chance of meeting a new word is shared evenly: among the words that
+    only the other knows, and as many again as the other has, for those new to both.
     """
-    without_context = model.mixture.distribution(np.empty(0, np.uint32))
-    unknown = max(float(without_context[POOL]), _TINY)
-    rare = float(np.quantile(without_context[FIRST_WORD:], _RARE_SHARE)) if model.words else 0.0
-    # Smoothing sets about a rare word's probability aside for each word, unless training saw unknown words.
-    novelty = unknown if unknown > 2 * rare else min(rare * len(model.words), 1.0)
-    return float(np.log10(novelty / (unknown * max(lacking + len(other.words), 1))))
+
+    def __init__(self, model: Model, other: Model, all_words: int) -> None:
+        self._judge = model.mixture
+        if isinstance(model.mixture, Mixture):  # Its weights were fitted to known words, and misjudge these.
+            self._judge = Mixture(model.mixture.components[:1], np.ones(1))
+        without_context = self._judge.distribution(np.empty(0, np.uint32))
+        unknown = max(float(without_context[POOL]), _TINY)
+        rare = float(np.quantile(np.delete(without_context, POOL), _RARE_SHARE))
+        # Smoothing sets about a rare word's probability aside for each word, unless it saw unknown ones.
+        chance = unknown if unknown > 2 * rare else min(rare * len(model.words), 1.0)
+        sharers = all_words - len(model.words) + len(other.words)
+        self._scale = chance / unknown / sharers
+
+    def mended(self, ids: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        return np.where(ids == POOL, self._scale * _probabilities(self._judge, ids), probabilities)
 
 
 class Rater:
@@ -70,15 +81,12 @@ class Rater:
     def __init__(self, model: Model, against: Model | None, normalisation: Normalisation) -> None:
         self._model, self._against, self._normalisation = model, against, normalisation
         self._tokenisers: SimpleQueue[Tokeniser] = SimpleQueue()
-        self._words, self._shifts = model.words, (0.0, 0.0)
+        self._words = model.words
+        self._new_words: tuple[_NewWords, _NewWords] | None = None
         if against is not None:
             self._words, (_, self._general_ids) = shared_words([model, against])
-            lacking = [len(self._words) - len(side.words) for side in (model, against)]
-            if any(lacking):
-                self._shifts = (
-                    _unknown_shift(model, against, lacking[0]),
-                    _unknown_shift(against, model, lacking[1]),
-                )
+            if (size := len(self._words)) > min(len(model.words), len(against.words)):
+                self._new_words = _NewWords(model, against, size), _NewWords(against, model, size)
 
     def rated(self, batches: Iterable[Records], threads: int) -> Iterator[tuple[Records, np.ndarray]]:
         """Each batch, in order, with a RATING for each record."""
@@ -102,17 +110,13 @@ class Rater:
             ids, ends = tokeniser.encode_documents(texts)
         tokens, ratings = np.diff(ends, prepend=0), np.zeros(len(texts), RATING)
         own_ids = pool_unknown(ids, FIRST_WORD + len(self._model.words))
-        scores = _document_scores(self._model, own_ids, ends)
-        ratings["perplexity"] = 10 ** (-scores / tokens)
+        own = _probabilities(self._model.mixture, own_ids)
+        ratings["perplexity"] = 10 ** (-_log10_products(own, ends) / tokens)
         if self._against is not None:
             general_ids = self._general_ids.take(pool_unknown(ids, self._general_ids.size))
-            gain = _document_scores(self._against, general_ids, ends) - scores
-            own_unknown, general_unknown = (
-                np.add.reduceat(side == POOL, ends - tokens, dtype=np.int64)
-                for side in (own_ids, general_ids)
-            )
-            own_shift, general_shift = self._shifts
-            ratings["difference"] = (
-                gain + general_shift * general_unknown - own_shift * own_unknown
-            ) / tokens
+            general = _probabilities(self._against.mixture, general_ids)
+            if self._new_words is not None:
+                own = self._new_words[0].mended(own_ids, own)
+                general = self._new_words[1].mended(general_ids, general)
+            ratings["difference"] = (_log10_products(general, ends) - _log10_products(own, ends)) / tokens
         return ratings
