@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.clustering.pipeline import cluster
+from brownclust.clustering.pipeline import cluster, flat_labels
 from brownclust.clustering.recount import with_counts
 from brownclust.corpus.counts import BigramCounts, pack_pairs, sum_equal, unpack_pairs
 from brownclust.corpus.reading import FIRST_WORD
@@ -29,9 +29,10 @@ LARGE_TEXT = 15_000_000
 _CUT_SIZES = (12, 25, *SIZES)
 _CLEARLY_COARSER = 0.8
 """A cut of given clusters is worth having if it has under this share of their classes."""
-_LEAST_CLUSTERED_COUNT = 2
 _MOST_CLUSTERED_WORDS = 60_000
 _MOST_CLUSTERED_TOKENS = 100_000_000
+_CLUSTERING_BYTES = 50
+"""About the memory that clustering takes for each distinct bigram."""
 _NOTABLE_MISSING_PERCENT = 10
 
 
@@ -46,9 +47,9 @@ def _as_labels(classes: np.ndarray) -> np.ndarray:
 
 
 def _bigrams(text: TrainingText, chosen: np.ndarray, gaps: Sequence[int], plan: Plan) -> list[BigramCounts]:
-    sample, memory = text.sample(_MOST_CLUSTERED_TOKENS), plan.half_memory // len(gaps)
+    memory = plan.half_memory // len(gaps)
     return side_by_side(
-        lambda gap, *_: sample.bigrams(chosen, gap, memory),
+        lambda gap, *_: text.bigrams(chosen, gap, memory),
         gaps,
         plan.threads,
         plan.progress,
@@ -72,39 +73,50 @@ def _views(text: TrainingText, chosen: np.ndarray, count: int, plan: Plan) -> li
     return [views[number % len(views)] for number in range(count)]
 
 
-def _default_sizes(text: TrainingText, seen: int, frequent: int, plan: Plan) -> list[int]:
-    """They shrink in proportion if the finest would have under two frequent words a class."""
+def _default_sizes(text: TrainingText, counts: np.ndarray, plan: Plan) -> list[int]:
+    """They shrink in proportion if the finest would have under two repeated words a class."""
     sizes = LARGE_TEXT_SIZES if text.tokens > LARGE_TEXT else SIZES
-    scale = min(1, frequent / 2 / sizes[-1])
+    seen, repeated = int(np.count_nonzero(counts)), int(np.count_nonzero(counts > 1))
+    scale = min(1, repeated / 2 / sizes[-1])
     return [min(seen, max(2, round(size * scale))) for size in (sizes if plan.kind == "mix" else sizes[-1:])]
+
+
+def _clustered(
+    bigrams: BigramCounts, size: int, effort: int | None, seed: int, threads: int, progress: Progress
+) -> np.ndarray:
+    """The class of each of the counts' words."""
+    if size < 2:
+        return np.zeros(len(bigrams.words), np.int32)
+    if effort == 0:
+        merged = cluster(bigrams, size, effort=0, threads=threads, progress=progress)
+        return merged.labels_of(bigrams.words, bigrams.normalisation)
+    return flat_labels(bigrams, size, effort, True, seed, threads, progress)
 
 
 def clustered_classes(text: TrainingText, plan: Plan) -> list[np.ndarray]:
     """Classes of each of the plan's sizes, or of sizes to suit the text. The rarest words share one class."""
+    text = text.sample(_MOST_CLUSTERED_TOKENS)
     counts = text.counts[FIRST_WORD : text.symbols]
     seen = int(np.count_nonzero(counts))
-    frequent = min(int(np.count_nonzero(counts >= _LEAST_CLUSTERED_COUNT)), _MOST_CLUSTERED_WORDS)
-    sizes = sorted(set(plan.sizes or _default_sizes(text, seen, frequent, plan)), reverse=True)
+    sizes = sorted(set(plan.sizes or _default_sizes(text, counts, plan)), reverse=True)
     if sizes[0] > seen:
         raise BrownclustError(
             f"{seen:,} words to cluster, fewer than {sizes[0]:,} classes; lower -c or give more text"
         )
-    chosen = np.argsort(-counts, kind="stable")[: max(frequent, sizes[0])]
+    chosen = np.argsort(-counts, kind="stable")[: min(seen, _MOST_CLUSTERED_WORDS)]
     rare_classes = int(chosen.size < counts.size)
+    # Annealing a large text would take most of the training's time, and gain a mixture almost nothing.
+    effort = None if plan.effort == 1 and plan.kind == "mix" and text.tokens > LARGE_TEXT else plan.effort
 
     def labels(job: tuple[BigramCounts, int], threads: int, progress: Progress) -> np.ndarray:
-        bigrams, size = job[0], job[1] - rare_classes
-        classes = np.full(counts.size, -1)
-        classes[chosen] = 0
-        if size > 1:
-            found = cluster(
-                bigrams, size, effort=plan.effort, seed=plan.seed, threads=threads, progress=progress
-            )
-            classes[chosen] = found.labels_of(bigrams.words, text.normalisation)
+        (bigrams, size), classes = job, np.full(counts.size, -1)
+        classes[chosen] = _clustered(bigrams, size - rare_classes, effort, plan.seed, threads, progress)
         return _as_labels(classes)
 
-    jobs = list(zip(_views(text, chosen, len(sizes), plan), sizes, strict=True))
-    return side_by_side(labels, jobs, plan.threads, plan.progress, "clustering")[::-1]
+    views = _views(text, chosen, len(sizes), plan)
+    threads = plan.threads_for(_CLUSTERING_BYTES * max(view.pairs.size for view in views))
+    jobs = list(zip(views, sizes, strict=True))
+    return side_by_side(labels, jobs, threads, plan.progress, "clustering")[::-1]
 
 
 def _note_missing(text: TrainingText, clusters: Clustering, missing: np.ndarray) -> None:
@@ -139,7 +151,7 @@ def given_classes(text: TrainingText, clusters: Clustering, plan: Plan) -> list[
     _note_missing(text, clusters, missing)
     sizes = plan.sizes or (_cut_sizes(text, clusters.classes) if plan.kind == "mix" else [clusters.classes])
     if clusters.tree is None and min(sizes) < clusters.classes:
-        [bigrams] = _bigrams(text, np.flatnonzero(~missing), [1], plan)
+        [bigrams] = _bigrams(text.sample(_MOST_CLUSTERED_TOKENS), np.flatnonzero(~missing), [1], plan)
         clusters = with_counts(clusters, bigrams.over(clusters.words), silent)
     cuts = [
         _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation)) for size in sorted(sizes)
@@ -170,6 +182,7 @@ def stand_in_classes(
 
     They have the same sizes and the nearest names, so what is learnt of one class holds for its namesake.
     """
+    text = text.sample(_MOST_CLUSTERED_TOKENS)
     counts = text.counts[FIRST_WORD : text.symbols]
     chosen = np.flatnonzero((clusters.labels_of(text.words, text.normalisation) >= 0) & (counts > 0))
     ids, stand_ins = FIRST_WORD + chosen, [labels.copy() for labels in given]
@@ -178,7 +191,13 @@ def stand_in_classes(
         return stand_ins
     [bigrams] = _bigrams(text, chosen, [1], plan)
     fresh = cluster(
-        bigrams, sizes[-1], effort=plan.effort, seed=plan.seed, threads=plan.threads, progress=plan.progress
+        bigrams,
+        sizes[-1],
+        effort=plan.effort,
+        spelling=clusters.spelled,
+        seed=plan.seed,
+        threads=plan.threads,
+        progress=plan.progress,
     )
     for labels, size in zip(stand_ins, sizes, strict=True):
         if size > 1:

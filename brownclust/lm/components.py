@@ -26,6 +26,8 @@ _MIXED_CLASS_PRECISION = 3
 _BYTES_A_CANDIDATE = 1.5
 """So there are over twice as many candidates as could fit, if one component took the whole file."""
 _LEAST_CANDIDATES = 3_000_000
+_COUNTING_BYTES = 100 << 20
+"""About the memory in which one thread counts and packs."""
 _RANKING_BYTES = 50
 """The memory that a candidate takes while its component's are ranked."""
 
@@ -50,7 +52,9 @@ def estimated(text: TrainingText, classes: Sequence[Labels], plan: Plan) -> list
         table = estimate(text.as_symbols(labels), plan.thresholds(of_classes), workshop, precision)
         return _complete(counts, labels, table)
 
-    return side_by_side(component, classes, plan.counting_threads, plan.progress, "counting n-grams")
+    return side_by_side(
+        component, classes, plan.threads_for(_COUNTING_BYTES), plan.progress, "counting n-grams"
+    )
 
 
 def offered(text: TrainingText, classes: Sequence[Labels], size: int, plan: Plan) -> list[Offer]:
@@ -63,5 +67,5 @@ def offered(text: TrainingText, classes: Sequence[Labels], size: int, plan: Plan
         return Offer(candidates, partial(_complete, counts, labels))
 
     ranking_bytes = _RANKING_BYTES * min(most, text.tokens * plan.order)
-    threads = max(1, min(plan.counting_threads, plan.half_memory // ranking_bytes))
+    threads = plan.threads_for(max(_COUNTING_BYTES, ranking_bytes))
     return side_by_side(offer, classes, threads, plan.progress, "counting n-grams")

@@ -14,11 +14,10 @@ from brownclust.runtime.progress import Progress
 
 KINDS = ("word", "class", "mix")
 MAX_ORDER = 10
+MAX_EFFORT = 3
 MAX_CLASS_MODELS = 32
 CLASS_PRUNING = (0, 0, 0, 1)
 """In a mixture, a long n-gram of classes that was seen once says little that the word model does not."""
-_THREAD_BYTES = 64 << 20
-"""About what one thread needs to count in."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,9 @@ class Plan:
             raise BrownclustError(f"--order is {self.order}; give 1 to {MAX_ORDER}")
         if self.kind not in KINDS:
             raise BrownclustError(f"--kind is {self.kind}; give word, class or mix")
+        if not 0 <= self.effort <= MAX_EFFORT:
+            raise BrownclustError(f"--effort is {self.effort}; give 0 to {MAX_EFFORT}")
+        at_least("--seed", self.seed, 0)
         self._check_classes()
         self._check_pruning()
         at_least("--min-count", self.min_count, 1)
@@ -97,6 +99,6 @@ class Plan:
     def allowance(self) -> Allowance:
         return Allowance(self.half_memory)
 
-    @property
-    def counting_threads(self) -> int:
-        return max(1, min(self.threads, self.half_memory // _THREAD_BYTES))
+    def threads_for(self, size: int) -> int:
+        """How many threads may work at once, if each needs `size` bytes."""
+        return max(1, min(self.threads, self.half_memory // size))

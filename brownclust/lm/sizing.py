@@ -9,11 +9,12 @@ from brownclust.errors import BrownclustError
 from brownclust.lm.estimate.pruning import Candidates
 from brownclust.lm.mixing.component import Component
 from brownclust.lm.mixing.fitting import fit_weights, informative
+from brownclust.lm.store.packing import FINE
 from brownclust.lm.store.table import Table
 from brownclust.runtime.progress import Progress
 
-PRECISION = 2
-"""Bits kept of each value. A third costs more n-grams than it is worth."""
+_PRECISION = 1
+"""Bits kept of each value. The n-grams that another bit would displace are worth more."""
 _BITS_BESIDES_SYMBOL = 10
 """About what an n-gram takes on top of its last symbol."""
 _GUESSED_NGRAM_BYTES = 3.3
@@ -36,9 +37,9 @@ class Offer(NamedTuple):
         """From an n-gram's worth to the component, to its worth to the mixture for each bit."""
         return self.weight / ((self.candidates.symbols - 1).bit_length() + _BITS_BESIDES_SYMBOL)
 
-    def component(self, price: float) -> Component:
+    def component(self, price: float, precision: int = _PRECISION) -> Component:
         """With the n-grams whose bits are each worth this much."""
-        return self.complete(self.candidates.table(price / self.scale, PRECISION))
+        return self.complete(self.candidates.table(price / self.scale, precision))
 
 
 class Budget(NamedTuple):
@@ -79,7 +80,8 @@ def _affordable(offers: Sequence[Offer], budget: Budget) -> list[Component] | No
         if tried.size > budget.size:
             over = tried
         elif price == 0:
-            return components
+            exact = [offer.component(0, FINE) for offer in offers]
+            return exact if budget.size_of(exact) <= budget.size else components
         else:
             best, under = components, tried
         other = over or bare

@@ -86,9 +86,7 @@ def test_an_ample_size_prunes_nothing(order, texts):
         for size in (None, 1 << 30)
     )
     assert ngrams(sized) == ngrams(whole)
-    assert sized.perplexity(texts / "test.txt") == pytest.approx(
-        whole.perplexity(texts / "test.txt"), rel=0.005
-    )
+    assert sized.perplexity(texts / "test.txt") == whole.perplexity(texts / "test.txt")
 
 
 def test_of_too_many_candidates_the_commonest_are_taken(texts, monkeypatch):
