@@ -4,10 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from numba.core.dispatcher import Dispatcher
 
+import brownclust
 from brownclust.runtime import kernel_cache
 
 KERNELS = """
@@ -102,3 +105,13 @@ def test_a_folder_that_others_can_write_is_not_used(folder, monkeypatch):
         assert kernel_cache._read_entry("entry") is None
         (shared / "entry").chmod(0o644)
     assert kernel_cache.writable_folder() == folder / "own"
+
+
+def test_every_kernel_is_keyed_by_the_modules_of_its_callees():
+    package = Path(brownclust.__file__).parent
+    files = [file for file in package.rglob("*.py") if "runtime.jit import" in file.read_text("utf-8")]
+    assert files
+    for file in files:
+        name = ".".join(file.relative_to(package.parent).with_suffix("").parts)
+        kernels = [value for value in vars(import_module(name)).values() if isinstance(value, Dispatcher)]
+        assert {kernel.py_func.__module__ for kernel in kernels} <= set(kernel_cache._sources(name)), name
