@@ -1,8 +1,9 @@
 """Path features as a step of a scikit-learn Pipeline."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ _NO_SEQUENCES = str | bytes | bytearray | Mapping | Set
 
 def _text(row: Any, number: int) -> str | list[str]:
     """A string as it is, and tokens as a list of strings."""
-    if isinstance(row, str):
+    if isinstance(row, str) or (isinstance(row, list) and set(map(type, row)) == {str}):
         return row
     try:
         if not isinstance(row, _NO_SEQUENCES):
@@ -57,6 +58,14 @@ def _token_lists(texts: list[str | list[str]], normalisation: Normalisation) -> 
     if in_lists_of_one and not normalisation.whole_tokens and any(" " in text[0] for text in texts):
         texts = [text[0] for text in texts]
     return [normalisation.split(text) if isinstance(text, str) else text for text in texts]
+
+
+def _bags_of_words(texts: list[list[str]]) -> tuple[list[str], sparse.csr_matrix]:
+    """The distinct words, and a (texts, words) matrix with an entry of 1 for each token."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(texts)), np.int32)
+    ends = np.cumsum([0, *map(len, texts)])
+    return list(numbers), sparse.csr_matrix((np.ones(tokens.size), tokens, ends), (len(texts), len(numbers)))
 
 
 class PathTransformer(TransformerMixin, BaseEstimator):
@@ -127,7 +136,7 @@ class PathTransformer(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Texts, y: Any = None) -> Any:
         """As `fit` and then `transform`, reading `X` only once."""
         texts = _texts(X)
-        return self.fit(texts).transform(texts)
+        return self.fit(texts)._features(texts)
 
     def _columns(self) -> np.ndarray:
         """For each row of the features' table, the output column of each of its values."""
@@ -135,26 +144,27 @@ class PathTransformer(TransformerMixin, BaseEstimator):
         return self.features_.ids + (np.cumsum(sizes) - sizes)
 
     def _counts(self, texts: list[list[str]]) -> sparse.csr_matrix:
-        columns, words = self._columns(), list(chain.from_iterable(texts))
-        lengths = np.array([len(text) for text in texts], np.intp)
-        ends = np.append(0, np.cumsum(lengths))
-        indexes = columns[self.features_.rows(words)].ravel()
-        shape = len(texts), columns.max() + 1
-        counts = sparse.csr_matrix((np.ones(indexes.size), indexes, ends * columns.shape[1]), shape)
-        counts.sum_duplicates()
-        if not self.features_.vectors:
-            return counts
-        shares = 1 / np.repeat(lengths, lengths)
-        averaging = sparse.csr_matrix((shares, np.arange(len(words)), ends), (len(texts), len(words)))
-        means = sparse.csr_matrix(averaging @ self.features_.vectors_of(words))
-        return sparse.hstack([counts, means], format="csr")
+        words, bags = _bags_of_words(texts)
+        all_columns = self._columns()
+        columns = all_columns[self.features_.rows(words)]
+        ends = columns.shape[1] * np.arange(len(words) + 1)
+        shape = len(words), all_columns.max() + 1
+        counts = bags @ sparse.csr_matrix((np.ones(columns.size), columns.ravel(), ends), shape)
+        if self.features_.vectors:
+            lengths = np.maximum(np.diff(bags.indptr), 1)
+            means = bags @ self.features_.vectors_of(words) / lengths[:, None]
+            counts = sparse.hstack([counts, sparse.csr_matrix(means)])
+        return counts.tocsc().tocsr()  # The quickest way to sort each row's columns.
+
+    def _features(self, texts: list[str | list[str]]) -> Any:
+        token_lists = _token_lists(texts, self.features_.clusters.normalisation)
+        if self.output == "sequences":
+            return [self.features_.sentence(words) for words in token_lists]
+        return self._counts(token_lists)
 
     def transform(self, X: Texts) -> Any:
         check_is_fitted(self)
-        texts = _token_lists(_texts(X), self.features_.clusters.normalisation)
-        if self.output == "sequences":
-            return [self.features_.sentence(words) for words in texts]
-        return self._counts(texts)
+        return self._features(_texts(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

@@ -120,6 +120,7 @@ def test_cuts_and_mean_vectors():
     mean = clusters.vectors()[[clusters.find("dog"), clusters.find("the")]].mean(axis=0)
     assert [values[f"v{axis}[0]"] for axis in range(32)] == pytest.approx(mean, abs=1e-6)
     assert not empty.any()
+    assert [transformer.transform(X).shape for X in ([], [""])] == [(0, first.size), (1, first.size)]
 
 
 def test_a_clone_and_a_pickle_give_the_same_rows(tmp_path):
