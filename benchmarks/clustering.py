@@ -1,7 +1,8 @@
 """Clustering speed and quality, beside wcluster, mkcls, exchange and clustercat.
 
 The peers take over an hour. With PATIENCE=1.1 in the environment, a slow peer is stopped once it has taken
-1.1 times the row's goal, and the ratio is given as a lower bound.
+1.1 times the row's goal, and the ratio is given as a lower bound. The parts that compare with version 0.1
+take its `brownclust` command from RELEASED in the environment.
 """
 
 import gzip
@@ -10,8 +11,10 @@ import math
 import os
 import shutil
 import sys
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import brownclust
 from brownclust.formats.plot import line_plot
 from harness import BROWNCLUST, THREADS, Measurement, main, measure, peer
 
@@ -24,6 +27,7 @@ _done: dict[tuple, Result] = {}
 def _ours(text, classes, min_count, scratch, effort):
     measure(BROWNCLUST, "cluster", __file__, "-c", 5, "-o", scratch / "warm")
     options = ["-c", classes, "--min-count", min_count, "--effort", effort, "--threads", THREADS]
+    options.append("--no-spelling")  # The peers maximise AMI alone.
     repeat = 3 if effort < 2 and text.stat().st_size < 2e7 else 1
     return measure(
         BROWNCLUST, "cluster", text, *options, "-o", scratch / "out", repeat=repeat
@@ -184,5 +188,116 @@ def efforts(data, scratch):
             }
 
 
+def _cluster(command, text, out, *options, threads=THREADS, limit=None):
+    """A whole run of one version's command, after a small one that loads its kernels."""
+    measure(command, "cluster", __file__, "-c", 5, "-o", out)
+    return measure(command, "cluster", text, *options, "--threads", threads, "-o", out, "--json", limit=limit)
+
+
+def _released():
+    return os.environ.get("RELEASED") or sys.exit("set RELEASED to version 0.1's brownclust command")
+
+
+def _beside_released(text, scratch, options, goal):
+    ours = _cluster(BROWNCLUST, text, scratch / "new", *options.split())
+    limit = goal * ours.seconds * float(os.environ["PATIENCE"]) if "PATIENCE" in os.environ else None
+    theirs = _cluster(_released(), text, scratch / "old", *options.split(), limit=limit)
+    over = "over " if theirs.stopped else ""
+    return {
+        "Corpus": text.stem,
+        "Options": options,
+        "Ours": f"{ours.seconds:.1f} s, {ours.megabytes} MB",
+        "Version 0.1": f"{over}{theirs.seconds:.1f} s, {theirs.megabytes} MB",
+        "Speed": f"{over}{theirs.seconds / ours.seconds:.1f}×",
+    }
+
+
+def released(data, scratch):
+    for name, options, goal in [
+        ("brown", "-c 1000", 1.7),
+        ("russian", "-c 1000", 2),
+        ("books", "-c 1000 --min-count 3", 2.5),
+        ("books", "-c 1000 --min-count 3 --effort 0", 1.3),
+        ("brown", "-c 5000", 2),
+    ]:
+        yield _beside_released(data / f"corpora/{name}.txt", scratch, options, goal)
+
+
+def five_million_words(data, scratch):
+    # In a child, since a process's peak memory starts from its parent's.
+    script = "import counting, sys; counting.write_zipfian(sys.argv[1], 5_000_000, 15_000_000)"
+    measure("env", f"PYTHONPATH={Path(__file__).parent}", sys.executable, "-c", script, scratch / "zipf")
+    yield _beside_released(scratch / "zipf", scratch, "-c 1000", 4)
+
+
+def threads(data, scratch):
+    """The serial share is by Amdahl's law, so it includes whatever the second thread costs."""
+    text, options = data / "corpora/books.txt", ["-c", 1000, "--min-count", 3]
+    one, two = (_cluster(BROWNCLUST, text, scratch / "out", *options, threads=n).seconds for n in (1, 2))
+    serial = 2 * two / one - 1
+    yield {
+        "One thread, s": one,
+        "Two, s": two,
+        "Speed": one / two,
+        "Serial share": serial,
+        "Most on 16 cores": 1 / (serial + (1 - serial) / 16),
+    }
+
+
+def spelling(data, scratch):
+    """Every tenth line is held out, and scored by `choose`."""
+    for name in ("brown", "russian", "spanish"):
+        lines = (data / f"corpora/{name}.txt").read_bytes().splitlines(keepends=True)
+        (scratch / "held").write_bytes(b"".join(lines[9::10]))
+        del lines[9::10]
+        (scratch / "train").write_bytes(b"".join(lines))
+        for version, command, options in [
+            ("Version 0.1", _released(), []),
+            ("--no-spelling", BROWNCLUST, ["--no-spelling"]),
+            ("Default", BROWNCLUST, []),
+        ]:
+            run = _cluster(command, scratch / "train", scratch / "out", "-c", 300, *options)
+            curve = json.loads(
+                measure(BROWNCLUST, "choose", scratch / "out", scratch / "held", "--json").output
+            )
+            yield {
+                "Corpus": name,
+                "Run": version,
+                "Seconds": run.seconds,
+                "AMI": f"{json.loads(run.output)['ami']:.4f}",
+                "Held-out perplexity": curve["perplexities"][-1],
+            }
+
+
+def parts_of_speech(data, scratch):
+    """Many-to-one accuracy: each class stands for its commonest tag. Words are looked up as features do."""
+    lines = (data / "tasks/ud-english-ewt/dev.conllu").read_text("utf-8").splitlines()
+    tokens = [(row[1], row[3]) for row in (line.split("\t") for line in lines) if row[0].isdigit()]
+    for seed in range(3):
+        clusters = brownclust.cluster(data / "corpora/brown.txt", 300, seed=seed)
+        tags = defaultdict(Counter)
+        for word, tag in tokens:
+            tags[clusters.path(word) or clusters.path(word.lower()) or clusters.guess(word).path][tag] += 1
+        right = sum(max(counts.values()) for counts in tags.values())
+        yield {"Seed": seed, "Many-to-one, %": 100 * right / len(tokens)}
+
+
+def repetitive(data, scratch):
+    """Quality only. Any tokenised logs or source code may be put in corpora/repetitive/."""
+    cases = [(data / f"lm/{name}/train.txt", 500) for name in ("ptb", "wikitext2")]
+    cases += [(text, 100) for text in sorted((data / "corpora/repetitive").glob("*.txt"))]
+    for text, classes in cases:
+        ours, theirs = (result(tool, text, classes, 1, scratch)[1] for tool in (1, "mkcls"))
+        yield {
+            "Corpus": text.relative_to(data),
+            "C": classes,
+            "Ours": f"{ours:.4f}",
+            "mkcls": f"{theirs:.4f}",
+        }
+
+
 if __name__ == "__main__":
-    main(__doc__, [exact, headline, default, books, plot, interfaces, first_run, languages, efforts])
+    beside_peers = [exact, headline, default, books, plot, languages, repetitive]
+    beside_version_one = [released, five_million_words, spelling]
+    alone = [threads, interfaces, first_run, efforts, parts_of_speech]
+    main(__doc__, beside_peers + beside_version_one + alone)

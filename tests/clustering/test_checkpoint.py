@@ -6,13 +6,13 @@ from tests.corpora import paths_of, random_sentences
 SENTENCES = random_sentences(0, words=400, sentences=800)
 
 
-def run(checkpoint, stop=None, sentences=SENTENCES, **options):
-    """The result, or None if stopped at the an early report of a stage; and each stage's first report."""
+def run(checkpoint, stop=None, report=3, sentences=SENTENCES, **options):
+    """The result, or None if stopped at this report of a stage; and each stage's first report."""
     reports = {}
 
     def progress(stage, done, total):
         reports.setdefault(stage, []).append(done)
-        if stage == stop and len(reports[stage]) == (7 if stage == "reassigning" else 3):
+        if stage == stop and len(reports[stage]) == report:
             raise KeyboardInterrupt
 
     try:
@@ -35,11 +35,27 @@ def test_a_resumed_run_skips_ahead_to_the_same_result(tmp_path, stage, effort):
 
 
 @pytest.mark.parametrize(
-    "change", [{"seed": 1}, {"min_count": 2}, {"stream": True}, {"sentences": SENTENCES[1:]}]
+    "change",
+    [{"seed": 1}, {"spelling": False}, {"min_count": 2}, {"stream": True}, {"sentences": SENTENCES[1:]}],
 )
 def test_another_runs_checkpoint_is_not_used(tmp_path, change):
     run(tmp_path / "state", "reassigning")
     assert run(tmp_path / "state", **change) == run(None, **change)
+
+
+@pytest.mark.parametrize("report", [2, 7, 31, 32, 37, 63, 68, 78, 80])
+def test_annealing_resumes_from_any_pass_to_the_same_result(tmp_path, report):
+    assert run(tmp_path / "state", "reassigning", report)[0] is None
+    resumed, firsts = run(tmp_path / "state", threads=3)
+    assert resumed == run(None)[0]
+    assert "merging" not in firsts
+    assert firsts["reassigning"] > max(1, report - 6)
+
+
+def test_the_same_counts_with_other_spellings_do_not_share_a_checkpoint(tmp_path):
+    respelled = [[word[::-1] for word in line] for line in SENTENCES]
+    run(tmp_path / "state", "reassigning")
+    assert run(tmp_path / "state", sentences=respelled) == run(None, sentences=respelled)
 
 
 def test_a_damaged_checkpoint_is_not_used(tmp_path):

@@ -13,10 +13,10 @@ from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.partition import Partition, information, new_partition
 from brownclust.clustering.exchange.priors import PriorsOf, no_priors
 from brownclust.clustering.exchange.schedule import (
-    COMMON_WORDS,
     LEADING_WORDS_PER_CLASS,
     Pass,
     annealing_passes,
+    common_words,
     heat_for,
     round_is_over,
 )
@@ -73,7 +73,7 @@ class Exchange:
 
     def anneal(self, start: np.ndarray, effort: int, checkpoint: Checkpoint | None = None) -> np.ndarray:
         """Labels for words in order of count. They are never worse than a start that has a class for each."""
-        annealed = self._run(start, annealing_passes(effort), checkpoint)
+        annealed = self._run(start, annealing_passes(effort, self.graph.others.shape[1]), checkpoint)
         if start.min() < 0 or self.merit(annealed) > self.merit(start):
             return annealed
         return max(start, self.settle(start, np.arange(start.size)), key=self.merit)
@@ -86,12 +86,13 @@ class Exchange:
             checkpoint.restore("reassign", state)
         partition = new_partition(self.graph, labels, self.team)
         counts = self.graph.unigrams[: FIRST_WORD + LEADING_WORDS_PER_CLASS * classes]  # Of the leading words
+        common = common_words(self.graph.unigrams[FIRST_WORD:])
 
         while (first := int(done[0])) < len(passes):
             _, spares, all_words = passes[first]
             if not spares:
                 partition = merge_spares(self.graph, partition, classes, self.team)
-            places = np.arange(start.size if all_words else min(start.size, max(COMMON_WORDS, counts.size)))
+            places = np.arange(start.size if all_words else min(start.size, max(common, counts.size)))
             this_round, moves = self._round(partition, places, first), 0
             for made, one_pass in enumerate(passes[first:], 1):
                 if (one_pass.spares, one_pass.all_words) != (spares, all_words):

@@ -6,17 +6,20 @@ import numpy as np
 
 EFFORTS = {1: (10, 15, 4), 2: (50, 100, 10), 3: (300, 700, 20)}
 """For each effort, the passes with spare classes, the passes that follow their merging, and plain passes."""
+_AFFORDABLE_BIGRAMS, _MOST_PATIENCE = 600_000, 3
+"""With a half or a third of this many distinct bigrams, the default cools twice or thrice as slowly."""
 _REHEAT = 0.6
 """The share of the first heat with which passes go on once the spare classes are gone."""
 _LATE_SHARE = 1 / 3
-"""The words past `COMMON_WORDS` take part only in this last share of those passes, and in the plain ones."""
-COMMON_WORDS = 100_000
+"""The rarest words take part only in this last share of those passes, and in the plain ones."""
+_RARE_SHARE = 0.03
+_MOST_COMMON_WORDS = 100_000
 LEADING_WORDS_PER_CLASS = 3
 """The commonest words give the classes their shape. So it is their behaviour that a run observes."""
 _HEAT_PER_LEAD = 0.65
 _LEAST_HEAT = 2.5
 _LONGEST_ROUND = 5
-_MOST_MOVES = 1.2
+_MOST_MOVES = 1.6
 """Shortlists are stale once the leading words have moved this many times each, on average."""
 
 
@@ -28,9 +31,12 @@ class Pass(NamedTuple):
     all_words: bool = True
 
 
-def annealing_passes(effort: int) -> list[Pass]:
+def annealing_passes(effort: int, bigrams: int) -> list[Pass]:
     """A plain pass that places the words and finds the heat, two coolings, and plain passes."""
     with_spares, without, plain = EFFORTS[effort]
+    if effort == 1:
+        patience = min(max(_AFFORDABLE_BIGRAMS // max(bigrams, 1), 1), _MOST_PATIENCE)
+        with_spares, without = patience * with_spares, patience * without
     first = [0.0, *np.linspace(1, 0, with_spares, endpoint=False)]
     second = np.linspace(1, 0, without, endpoint=False)
     return [
@@ -38,6 +44,12 @@ def annealing_passes(effort: int) -> list[Pass]:
         *(Pass(_REHEAT * left, all_words=left < _LATE_SHARE + 0.5 / without) for left in second),
         *[Pass()] * plain,
     ]
+
+
+def common_words(counts: np.ndarray) -> int:
+    """How many words anneal throughout. The rest hold too few tokens to shape the classes."""
+    enough = int(np.searchsorted(np.cumsum(counts), (1 - _RARE_SHARE) * counts.sum())) + 1
+    return min(enough, _MOST_COMMON_WORDS)
 
 
 def heat_for(leads: np.ndarray, counts: np.ndarray) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.clustering.exchange.estimate import (
+    BARRED,
     Scratch,
     add_estimates,
     choose_best,
@@ -51,7 +52,7 @@ def _fill(
         add_estimates(logs, scratch, own, graph.unigrams[word])
 
         home, choices, bonuses = slots[word], lists.choices[word], lists.bonuses[word]
-        scratch.scores[home] = -np.inf
+        scratch.scores[home] = BARRED
         choices[0], bonuses[0] = home, priors.at_home[word]
         first_other = np.int64(home != POOL)
         choose_best(scratch, choices[first_other:])

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from brownclust.clustering.exchange.estimate import (
+    BARRED,
     Scratch,
     add_estimates,
     choose_best,
@@ -67,7 +68,7 @@ def _find_partners(
         for other in range(FIRST_WORD, partition.sizes.size):
             scratch.scores[other] = 0
         add_estimates(logs, scratch, own, partition.totals[AFTER, slot])
-        scratch.scores[slot] = -np.inf
+        scratch.scores[slot] = BARRED
         choose_best(scratch, choices[row, 1:])
         move_gains(partition, scratch.cells, own, slot, choices[row], gains[row])
 

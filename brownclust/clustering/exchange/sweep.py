@@ -24,9 +24,10 @@ _WORD_WORK = 3
 _NOISE_SIZE = 1 << 12
 _NOISE_STRIDE = 17  # Odd, and more than WIDTH, so that nearby words draw different noise.
 _LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
-_REACH = 6.0  # Noise lifts a class by more than this many temperatures once in 400 draws.
+_REACH = 2.0  # A class that trails by this many temperatures wins about one draw in eight.
 _DRIFT = 1.0  # How far, in roots of a word's count, other words' moves may shift its gains between refreshes
 _NO_LEADS = np.empty(0)
+_ALONE = Team(1)  # For work that is over before another thread could wake
 
 
 class _Block(NamedTuple):
@@ -51,7 +52,7 @@ def _choose_targets(
     lists: Shortlists,
     words: np.ndarray,
     noise: np.ndarray,
-    heat: float,
+    reach: float,
     targets: np.ndarray,
     leads: np.ndarray,
     cells: Cells,
@@ -80,7 +81,7 @@ def _choose_targets(
         if word < leads.size:
             leads[word] = best_gain - second_gain
 
-        kept, floor = 0, best_gain - (_REACH * heat + _DRIFT) * scale
+        kept, floor = 0, best_gain - reach * scale
         for at in range(choices.size):  # Until the next refresh, drop the classes that are out of reach.
             slot = choices[at]
             choices[kept], bonuses[kept] = slot, bonuses[at]
@@ -111,20 +112,23 @@ class Round:
         For as many of the first symbols as it holds, `leads` gets how far their best class beat their second.
         """
         noise = heat * self._random.gumbel(size=_NOISE_SIZE + WIDTH)
-        return np.concatenate([self._move(block, heat, noise, leads) for block in self._blocks])
+        return np.concatenate(
+            [self._move(block, _REACH * heat + _DRIFT, noise, leads) for block in self._blocks]
+        )
 
-    def _move(self, block: _Block, heat: float, noise: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    def _move(self, block: _Block, reach: float, noise: np.ndarray, leads: np.ndarray) -> np.ndarray:
         graph, partition, targets = self._graph, self._partition, self._targets
 
         def choose(job: slice) -> None:
             scratch = new_cells(partition.sizes.size), np.empty(WIDTH)
             _choose_targets(
-                graph, partition, self._lists, block.words[job], noise, heat, targets, leads, *scratch
+                graph, partition, self._lists, block.words[job], noise, reach, targets, leads, *scratch
             )
 
         self._team.each(choose, block.jobs)
         room = np.empty_like(block.words)
         movers = room[: admit(partition, block.words, targets, room)]
-        self._team.each(lambda side: carry(graph, partition, movers, targets, side), (AFTER, BEFORE))
+        each = self._team.each if len(block.jobs) > 1 else _ALONE.each
+        each(lambda side: carry(graph, partition, movers, targets, side), (AFTER, BEFORE))
         partition.slots[movers] = targets[movers]
         return movers

@@ -10,93 +10,84 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.clustering.information import g
-from brownclust.clustering.merge.window import GROUP, Window, add_gains, cell, neighbour
+from brownclust.clustering.merge.window import GROUP, SLOT_BITS, SLOT_MASK, Window, add_gains, cell, neighbour
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import inline, lean, step
 
-_SMALL = 32
-"""Most pairs of counts are below this, and so recur. Classes with the same pair rise alike."""
+_KEY_BITS = 22
+_KEY_LIMIT = (1 << _KEY_BITS) - 1
+_KEPT_ONLY = 1 << 62
 
 
 class Contexts(NamedTuple):
-    """The neighbours of two merging classes, by side. A kind is a distinct pair of counts with those two."""
+    """The neighbours of two merging classes, by side.
 
-    others: np.ndarray  # (2, K+GROUP) uint32: the neighbours' slots, in the order of their kinds
+    A kind is a run of neighbours that have the same two counts with those classes, and so rise alike.
+    """
+
+    keys: np.ndarray  # (2, K) int64: see `list_neighbours`
+    others: np.ndarray  # (2, K+GROUP) uint32: the neighbours' slots, in the order of their keys
     kinds: np.ndarray  # (2, K+GROUP) uint32: each one's kind
-    starts: np.ndarray  # (2, K+2) int64: where each kind starts in `others`
-    counts: np.ndarray  # (2, 2, K) int64: each kind's counts with the class kept and with the class that goes
+    near: np.ndarray  # (2, K) int64: each kind's count with the class kept
+    far: np.ndarray  # (2, K) int64: and with the class that goes
     pooled: np.ndarray  # (2, K): g of those two
-    sizes: (
-        np.ndarray
-    )  # (2, 2) int64: how many kinds are neighbours of the class that goes, and how many in all
-    small_kinds: np.ndarray  # (_SMALL, _SMALL) int32: scratch space, for the kind of each small pair
-    listed: np.ndarray  # (2, K) int64: scratch space, for the neighbours and their kinds as first met
+    sizes: np.ndarray  # (2,) int64: how many neighbours there are
+    rows: np.ndarray  # (2,) int64: how many of them, the first, are neighbours of the class that goes
 
 
 def new_contexts(slots: int) -> Contexts:
-    return Contexts(
-        np.zeros((2, slots + GROUP), np.uint32),
-        np.zeros((2, slots + GROUP), np.uint32),
-        np.zeros((2, slots + 2), np.int64),
-        np.zeros((2, 2, slots), np.int64),
-        np.zeros((2, slots)),
-        np.zeros((2, 2), np.int64),
-        np.zeros((_SMALL, _SMALL), np.int32),
-        np.zeros((2, slots), np.int64),
-    )
-
-
-@inline
-def _kind_of(window: Window, contexts: Contexts, side: int, near: int, far: int) -> int:
-    small = near < _SMALL and far < _SMALL
-    if small and contexts.small_kinds[near, far] >= 0:
-        return np.int64(contexts.small_kinds[near, far])
-    kind = contexts.sizes[side, 1]
-    contexts.sizes[side, 1] += 1
-    contexts.counts[side, 0, kind], contexts.counts[side, 1, kind] = near, far
-    contexts.pooled[side, kind] = g(window.table, near, far)
-    contexts.starts[side, kind + 2] = 0
-    if small:
-        contexts.small_kinds[near, far] = kind
-    return kind
+    keys, near, far = np.zeros((3, 2, slots), np.int64)
+    others, kinds = np.zeros((2, 2, slots + GROUP), np.uint32)
+    sizes, rows = np.zeros((2, 2), np.int64)
+    return Contexts(keys, others, kinds, near, far, np.zeros((2, slots)), sizes, rows)
 
 
 @step
-def list_contexts(window: Window, contexts: Contexts, side: int, kept: int, gone: int) -> int:
-    """List the classes on this side of either, those of `gone` first. Returns the work of pooling them.
+def list_neighbours(window: Window, contexts: Contexts, side: int, kept: int, gone: int) -> None:
+    """List the classes on this side of either, as keys that the caller must sort.
 
-    What passes between `kept` and `gone` themselves is left to `merge_slots`.
+    Neighbours of `gone` then come first, and large counts before small. A pair's rise is charged to the
+    bound of the earlier class, and a large class has more to spare. What passes between `kept` and `gone`
+    themselves is left to `merge_slots`.
     """
-    starts, size = contexts.starts[side], 0
-    contexts.small_kinds[:] = -1
-    contexts.sizes[side, 1] = starts[0] = starts[1] = 0
+    size = 0
     for slot in (gone, kept):
-        contexts.sizes[side, 0] = contexts.sizes[side, 1]
+        contexts.rows[side] = size
         for entry in range(1, window.lengths[side, slot] + 1):
             other = neighbour(window, side, slot, entry)
-            far = cell(window, side, gone, other)
+            near, far = cell(window, side, kept, other), cell(window, side, gone, other)
             if other >= FIRST_WORD and other != kept and other != gone and (slot == gone or far == 0):
-                kind = _kind_of(window, contexts, side, cell(window, side, kept, other), far)
-                contexts.listed[0, size], contexts.listed[1, size] = other, kind
-                starts[kind + 2] += 1
+                order = max(_KEY_LIMIT - near - far, 0) << _KEY_BITS | min(far, _KEY_LIMIT)
+                contexts.keys[side, size] = (0 if far else _KEPT_ONLY) | order << SLOT_BITS | other
                 size += 1
+    contexts.sizes[side] = size
 
-    for kind in range(contexts.sizes[side, 1]):  # A counting sort by kind
-        starts[kind + 2] += starts[kind + 1]
-    for at in range(size):
-        other, kind = contexts.listed[0, at], contexts.listed[1, at]
-        contexts.others[side, starts[kind + 1]], contexts.kinds[side, starts[kind + 1]] = other, kind
-        starts[kind + 1] += 1
-    contexts.others[side, size : size + GROUP] = contexts.kinds[side, size : size + GROUP] = 0
-    return starts[contexts.sizes[side, 0]] * size
+
+@lean
+def find_kinds(window: Window, contexts: Contexts, kept: int, gone: int) -> int:
+    """Fill in the rest from the sorted keys. Returns the work of pooling, in pairs of classes."""
+    work = 0
+    for side in range(2):
+        size, kind = contexts.sizes[side], -1
+        for at in range(size):
+            other = contexts.keys[side, at] & SLOT_MASK
+            near, far = cell(window, side, kept, other), cell(window, side, gone, other)
+            if kind < 0 or near != contexts.near[side, kind] or far != contexts.far[side, kind]:
+                kind += 1
+                contexts.near[side, kind], contexts.far[side, kind] = near, far
+                contexts.pooled[side, kind] = g(window.table, near, far)
+            contexts.others[side, at], contexts.kinds[side, at] = other, kind
+        contexts.others[side, size : size + GROUP] = 0  # `_add_rises` runs over into the boundary's unused G.
+        work += contexts.rows[side] * size
+    return work
 
 
 @inline
 def _fill_rises(window: Window, contexts: Contexts, side: int, kind: int, rises: np.ndarray) -> float:
     """The rise of G between this kind and itself or each later one. Returns the greatest."""
-    near, far, pooled = contexts.counts[side, 0], contexts.counts[side, 1], contexts.pooled[side]
+    near, far, pooled = contexts.near[side], contexts.far[side], contexts.pooled[side]
     its_near, its_far, its_pooled, most = near[kind], far[kind], pooled[kind], 0.0
-    for later in range(np.uint64(kind), np.uint64(contexts.sizes[side, 1])):
+    for later in range(np.uint64(kind), np.uint64(contexts.kinds[side, contexts.sizes[side] - 1] + 1)):
         rise = g(window.table, its_near + near[later], its_far + far[later]) - its_pooled - pooled[later]
         rises[later] = rise
         most = rise if rise > most else most
@@ -126,10 +117,9 @@ def pool_contexts(window: Window, contexts: Contexts, part: int, parts: int, wor
     merged_row, rises = work[0], work[1]
     merged_row[:] = 0.0
     for side in range(2):
-        others, kinds, starts = contexts.others[side], contexts.kinds[side], contexts.starts[side]
-        size = starts[contexts.sizes[side, 1]]
+        others, kinds, size = contexts.others[side], contexts.kinds[side], contexts.sizes[side]
         ready_kind, most = -1, 0.0
-        for at in range(starts[contexts.sizes[side, 0]]):
+        for at in range(contexts.rows[side]):
             other, kind = np.int64(others[at]), np.int64(kinds[at])
             if other % parts != part:
                 continue
@@ -137,5 +127,5 @@ def pool_contexts(window: Window, contexts: Contexts, part: int, parts: int, wor
                 ready_kind, most = kind, _fill_rises(window, contexts, side, kind, rises)
             _add_rises(window.gains[other], others[at + 1 :], kinds[at + 1 :], size - at - 1, rises)
             window.bounds[other] -= 2 * most  # As in `lower_bound`. The merge resets the floor.
-            near, far = contexts.counts[side, 0, kind], contexts.counts[side, 1, kind]
+            near, far = contexts.near[side, kind], contexts.far[side, kind]
             add_gains(window, 1 - side, other, near, near + far, merged_row)

@@ -15,7 +15,7 @@ import numpy as np
 
 from brownclust.clustering.graph import AFTER, BEFORE, Cells, new_cells
 from brownclust.clustering.information import corner, g, log
-from brownclust.clustering.merge.window import Window, add_gains, cell
+from brownclust.clustering.merge.window import SLOT_BITS, SLOT_MASK, Window, add_gains, cell
 from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import inline, lean, step
 
@@ -113,19 +113,24 @@ def pair_losses(window: Window, pairs: np.ndarray, losses: np.ndarray) -> None:
 
 
 @step
-def _rescan(window: Window, slot: int, classes: np.ndarray, column: np.ndarray) -> int:
-    """Make this class's bound its least loss, and return the class that it is with."""
+def _rescan(window: Window, slot: int, classes: np.ndarray, most_gains: np.ndarray) -> int:
+    """Make this class's bound its least loss, and return the class that it is with.
+
+    `most_gains` is scratch space, for each pair's part of G that is not in this class's row, with its corner
+    at its greatest. Only a pair that might then matter has its corner worked out.
+    """
     gains, bounds, loops = window.gains, window.bounds, window.loops
     least, nearest = np.inf, np.int64(slot)
-    for at in range(classes.size):  # These reads miss the cache. In a loop of their own, they overlap.
-        column[at] = gains[classes[at], slot]
-    for at in range(classes.size):
-        other = classes[at]
-        loss = _spread(window, slot, other) - gains[slot, other] - column[at]
-        between = cell(window, AFTER, slot, other) + cell(window, BEFORE, slot, other)
-        most_corner = _MOST_PER_PAIR * (loops[slot] + loops[other] + between)
+    for other in classes:  # These reads miss the cache. In a loop of their own, they overlap.
+        most_gains[other] = gains[other, slot] + _MOST_PER_PAIR * (loops[slot] + loops[other])
+    for side in range(2):
+        for entry in window.lists[side, slot, 1 : window.lengths[side, slot] + 1]:
+            most_gains[np.uint64(entry & SLOT_MASK)] += _MOST_PER_PAIR * (entry >> SLOT_BITS)
+    for other in classes:
+        loss = _spread(window, slot, other) - gains[slot, other]
         to_beat = least if least > bounds[other] else bounds[other]
-        if loss - most_corner < to_beat and other != slot:
+        if loss - most_gains[other] < to_beat and other != slot:
+            loss -= gains[other, slot]
             loss -= _pair_corner(window, slot, other)
             bounds[other] = min(bounds[other], loss)
             if loss < least:

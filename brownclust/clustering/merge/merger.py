@@ -13,7 +13,13 @@ from brownclust.classes.tree import Tree
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.graph import ABSENT, AFTER, BEFORE, Cells, Graph, gather
 from brownclust.clustering.information import f_table, log
-from brownclust.clustering.merge.contexts import Contexts, list_contexts, new_contexts, pool_contexts
+from brownclust.clustering.merge.contexts import (
+    Contexts,
+    find_kinds,
+    list_neighbours,
+    new_contexts,
+    pool_contexts,
+)
 from brownclust.clustering.merge.losses import (
     NO_SLOT,
     Scratch,
@@ -31,7 +37,7 @@ from brownclust.runtime.progress import Progress, paced, silent
 
 _NEXT_WORD, _MERGES_MADE = 0, 1
 _WORD_OVERHEAD = 4  # For progress: the cost of a word with no neighbours, in passes over a list
-_PART_WORK = 40_000  # Pairs of classes that are worth handing to another thread
+_PART_WORK = 100_000  # Pairs of classes that are worth handing to another thread
 _MOST_PARTS = 16
 
 
@@ -91,15 +97,14 @@ def _cheapest_pair(window: Window, scratch: Scratch) -> tuple[int, int, float]:
 
 
 @lean
-def _begin_merge(window: Window, contexts: Contexts, one: int, other: int) -> tuple[int, int, int]:
-    """The slot to keep, which has more neighbours; the slot to free; and the work of pooling the two."""
+def _begin_merge(window: Window, contexts: Contexts, one: int, other: int) -> tuple[int, int]:
+    """List two classes' neighbours. Returns the slot to keep, which has more, and the slot to free."""
     lengths = window.lengths
     larger = lengths[AFTER, one] + lengths[BEFORE, one] >= lengths[AFTER, other] + lengths[BEFORE, other]
     kept, gone = (one, other) if larger else (other, one)
-    work = 0
     for side in range(2):
-        work += list_contexts(window, contexts, side, kept, gone)
-    return kept, gone, work
+        list_neighbours(window, contexts, side, kept, gone)
+    return kept, gone
 
 
 @lean
@@ -162,8 +167,12 @@ class Merger:
     def _merge(self, one: int, other: int, loss: float) -> tuple[int, int]:
         """Merge two classes. Returns the slot kept and the slot freed, whose words are not moved."""
         window, contexts = self._window, self._contexts
-        kept, gone, work = _begin_merge(window, contexts, one, other)
-        parts = self._parts[: 1 + work // _PART_WORK]  # By the work alone, so that threads change no sum
+        kept, gone = _begin_merge(window, contexts, one, other)
+        for keys, size in zip(contexts.keys, contexts.sizes, strict=True):
+            keys[:size].sort()
+        work = find_kinds(window, contexts, kept, gone)
+        # The parts follow from the work alone, so that threads change no sum. A power of two shares out well.
+        parts = self._parts[: 1 << (work // _PART_WORK).bit_length()]
         size = len(parts)
         self._team.each(lambda part: pool_contexts(window, contexts, part, size, parts[part]), range(size))
         _end_merge(window, self._history, self._scratch.cells, parts, kept, gone, loss)

@@ -25,7 +25,7 @@ BYTES_PER_PAIR = 28
 GROUP = 4
 """The hot loops read this many entries before they write any. Many processors hold back each load until the
 addresses of all earlier stores are known, and taking entries singly is then 2.5 times slower."""
-_SLOT = (1 << SLOT_BITS) - 1
+SLOT_MASK = (1 << SLOT_BITS) - 1
 
 
 class Window(NamedTuple):
@@ -71,7 +71,7 @@ def cell(window: Window, side: int, slot: int, other: int) -> int:
 @inline
 def neighbour(window: Window, side: int, slot: int, at: int) -> int:
     """The class at this entry of a list, counting from 1."""
-    return window.lists[side, slot, at] & _SLOT
+    return window.lists[side, slot, at] & SLOT_MASK
 
 
 @inline
@@ -89,7 +89,7 @@ def forget_bound(window: Window, slot: int) -> None:
 @inline
 def _unpack(entry: int) -> tuple[np.uint64, np.uint64]:
     """A list entry's neighbour and count."""
-    return np.uint64(entry & _SLOT), np.uint64(entry >> SLOT_BITS)
+    return np.uint64(entry & SLOT_MASK), np.uint64(entry >> SLOT_BITS)
 
 
 @inline
@@ -109,7 +109,7 @@ def _remove(window: Window, side: int, slot: int, other: int) -> None:
     at = window.entries[side, slot, other]
     last = window.lists[side, slot, window.lengths[side, slot]]
     window.lists[side, slot, at] = last
-    window.entries[side, slot, last & _SLOT] = at
+    window.entries[side, slot, last & SLOT_MASK] = at
     window.entries[side, slot, other] = window.lists[side, slot, window.lengths[side, slot]] = 0
     window.lengths[side, slot] -= 1
 
@@ -137,7 +137,7 @@ def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: n
     else:
         for entry in entries[:length]:
             count = entry >> SLOT_BITS
-            gains[np.uint64(entry & _SLOT)] += f(table, count + new) - f(table, count + old) - base
+            gains[np.uint64(entry & SLOT_MASK)] += f(table, count + new) - f(table, count + old) - base
     return f(table, peak + new) - f(table, peak + old) - base
 
 
@@ -188,7 +188,7 @@ def _take_out(window: Window, side: int, gone: int, kept: int, cells: Cells) -> 
         cells.counts[side, slot] = 0
     cells.sizes[side] = 0
     for entry in window.lists[side, gone, 1 : window.lengths[side, gone] + 1]:
-        slot, count = entry & _SLOT, entry >> SLOT_BITS
+        slot, count = entry & SLOT_MASK, entry >> SLOT_BITS
         if slot == kept:  # G(kept, ·) loses `gone` as a context.
             add_gains(window, side, gone, count, np.int64(0), window.gains[kept])
         window.entries[side, gone, slot] = 0
