@@ -94,7 +94,7 @@ def _remote_folder(url: str) -> _Folder | None:
         return f"{start}{path}{link}{rest}"
 
     def head_of(path: str) -> bytes:
-        if path.endswith(SUFFIXES):
+        if is_web or path.endswith(SUFFIXES):
             return _head(name_of(path))
         try:
             with system.open(stored[path], block_size=HEAD_BYTES) as file:

@@ -54,7 +54,7 @@ def _batches(file: IO[bytes], name: str, reading: Reading, whole: bool) -> Itera
 def parquet_records(file: IO[bytes], name: str, reading: Reading, whole: bool) -> Iterator[Records]:
     """A file's rows. Only with `whole` are the other columns read."""
     with needs_extra("parquet"):
-        import pyarrow as pa
+        import pyarrow.parquet  # noqa: F401
     done = 0
     try:
         for batch, values in _batches(file, name, reading, whole):
@@ -63,7 +63,9 @@ def parquet_records(file: IO[bytes], name: str, reading: Reading, whole: bool) -
                 _spell_values(records, reading)
             done += len(values)
             yield records
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (BrownclustError, MemoryError):
+        raise
+    except Exception as error:  # Arrow's own types, and those of each remote file system
         reason = " ".join(str(error).split())[:200]
         raise BrownclustError(
             f"{name}, after row {done}: damaged or cut short ({reason}); get a whole copy"

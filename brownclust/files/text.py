@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from typing import IO, Any, AnyStr, NamedTuple
@@ -20,6 +20,7 @@ from brownclust.files.signatures import HEAD_BYTES, binary_format
 PathName = str | os.PathLike[str]
 BLOCK_BYTES = 1 << 18
 MAX_LINE_CHARACTERS = 1 << 28
+_SILENT_SECONDS = 300
 _LINE_FEED_WITHIN = 1 << 20
 """A file with a CR but no LF in this many characters has lines that end in CR."""
 _MOST_RETURNS = 1 << 10
@@ -50,8 +51,26 @@ def cannot_open(path: PathName, error: Exception) -> BrownclustError:
         return BrownclustError(f"{name}: no such file; check the path")
     if isinstance(error, IsADirectoryError):
         return BrownclustError(f"{name}: this is a folder; name a file in it")
+    if isinstance(error, ModuleNotFoundError):
+        return BrownclustError(f"{name}: this kind of URL needs {error.name}; run: pip install {error.name}")
     reason = getattr(error, "strerror", None) or str(error).replace(os.fspath(path), name)
     return BrownclustError(f"{name}: cannot be opened ({reason}); check the path and access")
+
+
+def _is_web(name: str) -> bool:
+    return name.startswith(("http://", "https://"))
+
+
+def _open_url(url: str) -> AbstractContextManager[IO[bytes]]:
+    import fsspec
+
+    if not _is_web(url):
+        return fsspec.open(url, "rb", expand=False)
+    from aiohttp import ClientTimeout
+
+    # One request for the whole file, however long it takes: not every server gives ranges.
+    timeout = ClientTimeout(sock_connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)
+    return fsspec.open(url, "rb", expand=False, block_size=0, client_kwargs={"timeout": timeout})
 
 
 @contextmanager
@@ -64,12 +83,7 @@ def open_stored(path: PathName) -> Iterator[IO[bytes]]:
         return
     with ExitStack() as stack:
         try:
-            if is_remote(path):
-                import fsspec
-
-                stored = stack.enter_context(fsspec.open(os.fspath(path), "rb", expand=False))
-            else:
-                stored = stack.enter_context(open(path, "rb"))
+            stored = stack.enter_context(_open_url(os.fspath(path)) if is_remote(path) else open(path, "rb"))
         except Exception as error:  # Each remote file system raises its own types.
             raise cannot_open(path, error) from None
         yield stored
@@ -103,8 +117,8 @@ def contents_of(stored: IO[bytes], name: str, block_bytes: int | None = None) ->
     head, blocks = peek(_checked(iter(partial(stored.read, size), b""), name), b"", HEAD_BYTES)
     if compression := compression_of(head, name):
         return Contents(name, *peek(_checked(decompress(blocks, compression, size), name), b"", HEAD_BYTES))
-    from_start = stored.seekable() and stored.tell() == len(head)
-    return Contents(name, head, blocks, stored if from_start else None)
+    can_seek = stored.seekable() and stored.tell() == len(head) and not _is_web(name)
+    return Contents(name, head, blocks, stored if can_seek else None)
 
 
 def _checked(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
