@@ -147,7 +147,7 @@ def _check_exists(name: str) -> None:
     if name != "-" and not is_remote(name) and not os.path.exists(name):
         hint = ""
         if name.count(" ") > 2 or "\n" in name:
-            hint = ", or give sentences as lists of tokens"
+            hint = ", or give sentences as lists of tokens, or texts as a pandas or NumPy column"
         elif "*" in name:
             hint = ", or name the folder and give the pattern to --include"
         raise BrownclustError(f"{name.strip()[:300]}: no such file or folder; check the path{hint}")

@@ -34,8 +34,8 @@ class InMemory:
 
 
 def _column_names(table: Any) -> list[Any] | None:
-    """Those of a pandas, Polars or Arrow table; None for anything else."""
-    if hasattr(table, "schema") and hasattr(table, "column_names"):
+    """Those of a pandas, Polars, Arrow or Hugging Face table; None for anything else."""
+    if hasattr(table, "column_names") and hasattr(table, "__len__"):
         return list(table.column_names)
     return list(table.columns) if hasattr(table, "columns") and hasattr(table, "shape") else None
 
@@ -77,7 +77,7 @@ def names_or_source(corpus: Any, reading: Reading) -> list[Any] | InMemory:
         raise BrownclustError(
             f"the corpus is of type {type(corpus).__name__}; give files, lists of tokens or a column of texts"
         )
-    items = rows_of(corpus, reading.text_column)
+    items = rows_of(corpus, reading.text_column or reading.json_field)
     first = list(islice(items, 1))
     items = chain(first, items)
     if not first:

@@ -83,7 +83,10 @@ def open_stored(path: PathName) -> Iterator[IO[bytes]]:
         return
     with ExitStack() as stack:
         try:
-            stored = stack.enter_context(_open_url(os.fspath(path)) if is_remote(path) else open(path, "rb"))
+            if is_remote(path):
+                stored = stack.enter_context(_open_url(os.fspath(path)))
+            else:
+                stored = stack.enter_context(open(path, "rb"))
         except Exception as error:  # Each remote file system raises its own types.
             raise cannot_open(path, error) from None
         yield stored
