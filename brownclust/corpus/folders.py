@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brownclust.corpus.reading import Reading
 from brownclust.corpus.selection import report, select
@@ -32,7 +32,10 @@ class _Folder(NamedTuple):
 
 
 def _walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
-    """Follows links, except those that lead back up. Hidden folders, pipes and devices are left out."""
+    """Follows links, except those that lead back up. Hidden folders, pipes and devices are left out.
+
+    A broken link is listed, to be reported when it is opened.
+    """
     if (real := os.path.realpath(folder)) in above:
         return
     try:
@@ -42,13 +45,10 @@ def _walk(folder: str, above: frozenset[str] = frozenset()) -> Iterator[str]:
             f"{folder}: cannot be listed ({error.strerror}); check its permissions"
         ) from None
     for entry in entries:
-        if os.path.isdir(entry):
-            if not entry.name.startswith("."):
-                yield from (f"{entry.name}/{path}" for path in _walk(entry.path, above | {real}))
-        elif os.path.isfile(entry) or not os.path.exists(
-            entry
-        ):  # A broken link is reported when it is opened.
+        if os.path.isfile(entry) or not os.path.exists(entry):
             yield entry.name
+        elif os.path.isdir(entry) and not entry.name.startswith("."):
+            yield from (f"{entry.name}/{path}" for path in _walk(entry.path, above | {real}))
 
 
 def _head(name: str) -> bytes:
@@ -63,11 +63,19 @@ def _local_folder(name: str) -> _Folder:
     return _Folder(list(_walk(name)), name_of, lambda path: _head(name_of(path)))
 
 
+def _matching(system: Any, pattern: str) -> list[str]:
+    """The files that match, and those in the folders that do."""
+    matches = system.glob(pattern, detail=True)
+    folders = {path for path, about in matches.items() if about["type"] == "directory"}
+    return [*matches.keys() - folders, *(file for folder in folders for file in system.find(folder))]
+
+
 def _remote_folder(url: str) -> _Folder | None:
     """None for a URL of one file. In a chain such as zip://*.txt::all.zip, the first link is listed."""
     import fsspec
 
-    first, link, rest = url.partition("::") if "::" in re.sub(r"\[.*?\]", "", url) else (url, "", "")
+    is_chain = "::" in re.sub(r"\[.*?\]", "", url)  # An IPv6 address, in brackets, has :: too.
+    first, link, rest = url.partition("::") if is_chain else (url, "", "")
     is_web = first.startswith("http")
     if is_web and "*" not in first.partition("?")[0]:
         return None
@@ -77,12 +85,7 @@ def _remote_folder(url: str) -> _Folder | None:
             root, files = path, system.find(path)
         elif _FROM_FIRST_WILDCARD.search(path) and (is_web or not system.exists(path)):
             root, first = _FROM_FIRST_WILDCARD.sub("", path), _FROM_FIRST_WILDCARD.sub("", first)
-            matches = system.glob(path, detail=True)
-            inside = (
-                system.find(match) if about["type"] == "directory" else [match]
-                for match, about in matches.items()
-            )
-            files = {file for found in inside for file in found}
+            files = _matching(system, path)
         else:
             return None
     except Exception as error:  # Each remote file system raises its own types.

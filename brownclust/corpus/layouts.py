@@ -70,11 +70,10 @@ def _is_json(sample: str, lines: list[str]) -> bool:
     if start[1] or len(lines) < 2 or lines[0].strip() == "{":  # One long record, or one whole document
         return True
     try:
-        return isinstance(json.loads(lines[0]), dict) and bool(
-            _START_OF_JSON.match(lines[1]) or not lines[2:]
-        )
+        json.loads(lines[0])
     except (ValueError, RecursionError):
         return False
+    return bool(_START_OF_JSON.match(lines[1]))
 
 
 def _is_table(lines: list[str]) -> bool:

@@ -52,11 +52,8 @@ class Marks(NamedTuple):
 @cache
 def _edges(marks: Marks) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Each takes a run of marks, so that a second pass changes nothing. NUL joins a mark to a whole token."""
-    spaces, start, end = (
-        rf"[ \t\r\xa0{re.escape(marks.blank)}]*+",
-        re.escape(marks.start),
-        re.escape(marks.end),
-    )
+    spaces = rf"[ \t\r\xa0{re.escape(marks.blank)}]*+"
+    start, end = re.escape(marks.start), re.escape(marks.end)
     opening = rf"\n{spaces}(?:{start}(?!\0){spaces})++(?!\Z)"
     closing = rf"{end}(?<!\0{end}){spaces}(?:{end}{spaces}){{0,8}}+(?=\n)"
     return re.compile(opening), re.compile(closing)

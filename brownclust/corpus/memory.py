@@ -1,9 +1,12 @@
 """Corpora that are Python objects: sentences, dicts, arrays of ids, and columns or tables of texts."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
+from enum import Enum
 from itertools import chain, islice
+from numbers import Integral
 from typing import Any
 
 from brownclust.corpus.reading import Reading
@@ -18,10 +21,18 @@ from brownclust.corpus.records import (
     text_of,
 )
 from brownclust.errors import BrownclustError
+from brownclust.files.text import is_remote
 
 NAME = "the corpus"
-_ROWS_AT_ONCE = 1 << 10
+_VALUES_AT_ONCE, _IDS_AT_ONCE = 1 << 10, 1 << 16
+_KINDS_OF_TEXT = ("O", "U", "T")  # Of NumPy's types
 _NAMES_TRIED = 10
+
+
+class Items(Enum):
+    SENTENCES = "lists of tokens, which make one document"
+    RECORDS = "documents: texts from a column, or dicts"
+    IDS = "the integers of one long sentence"
 
 
 @dataclass(frozen=True)
@@ -29,8 +40,7 @@ class InMemory:
     """A source that is no file. It can be read once."""
 
     items: Iterator[Any]
-    are_records: bool
-    """Each item is a document: a text from a column, or a dict. Otherwise each is a sentence."""
+    kind: Items
 
 
 def _column_names(table: Any) -> list[Any] | None:
@@ -62,11 +72,11 @@ def rows_of(data: Any, text_column: str | int | None = None) -> Iterator[Any]:
         data = data.iloc[:, column] if hasattr(data, "iloc") else data[names[column]]
     if not _is_column(data):
         return iter(data)
-    shape = getattr(data, "shape", ())
-    if len(shape) == 2 and shape[1] == 1 and getattr(data.dtype, "kind", "i") in "OUT":
+    row_shape = tuple(getattr(data, "shape", ()))[1:]
+    if row_shape == (1,) and getattr(data.dtype, "kind", None) in _KINDS_OF_TEXT:
         data = data[:, 0]
-    rows = getattr(data, "iloc", data)
-    parts = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(data), _ROWS_AT_ONCE))
+    rows, step = getattr(data, "iloc", data), max(1, _VALUES_AT_ONCE // max(1, math.prod(row_shape)))
+    parts = (rows[start : start + step] for start in range(0, len(data), step))
     return chain.from_iterable(map(_python_values, parts))
 
 
@@ -77,32 +87,29 @@ def names_or_source(corpus: Any, reading: Reading) -> list[Any] | InMemory:
         raise BrownclustError(
             f"the corpus is of type {type(corpus).__name__}; give files, lists of tokens or a column of texts"
         )
-    items = rows_of(corpus, reading.text_column or reading.json_field)
-    first = list(islice(items, 1))
-    items = chain(first, items)
-    if not first:
-        return InMemory(items, are_records=False)
-    if isinstance(first[0], int) or (
-        getattr(first[0], "shape", None) == () and hasattr(first[0], "__index__")
-    ):
-        return InMemory(iter([items]), are_records=False)  # One long sentence of ids
+    rest = rows_of(corpus, reading.text_column or reading.json_field)
+    first = next(rest, [])
+    items = chain([first], rest)
+    if isinstance(first, Integral):
+        return InMemory(items, Items.IDS)
+    if isinstance(first, Mapping):
+        return InMemory(items, Items.RECORDS)
     is_column = _is_column(corpus) or _column_names(corpus) is not None
-    if is_column and not isinstance(first[0], os.PathLike | list | tuple) and not _is_column(first[0]):
-        return InMemory(_refusing_names(items), are_records=True)
-    if isinstance(first[0], str | os.PathLike):
-        return list(items)
-    return InMemory(items, are_records=isinstance(first[0], Mapping))
+    if is_column and (first is None or isinstance(first, str | float)):
+        return InMemory(_refusing_names(items), Items.RECORDS)
+    return list(items) if isinstance(first, str | os.PathLike) else InMemory(items, Items.SENTENCES)
+
+
+def _is_name(text: Any) -> bool:
+    if not isinstance(text, str):
+        return False
+    return os.path.isfile(text) or (is_remote(text) and " " not in text)
 
 
 def _refusing_names(texts: Iterator[Any]) -> Iterator[Any]:
     first = list(islice(texts, _NAMES_TRIED))
-    if all(
-        isinstance(text, str) and (os.path.isfile(text) or ("/" in text and os.path.isdir(text)))
-        for text in first
-    ):
-        raise BrownclustError(
-            "the column holds names of files, not texts; to read the files, pass a list of them"
-        )
+    if all(map(_is_name, first)):
+        raise BrownclustError("the column holds names of files, not texts; to read them, pass a list")
     return chain(first, texts)
 
 
@@ -139,18 +146,24 @@ def _encodable(text: str, number: int, source: InMemory, reading: Reading) -> st
     except UnicodeEncodeError as error:
         if reading.decoding.errors == "replace":
             return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        place = f"{NAME}, row {number}:" if source.are_records else f"sentence {number} holds"
+        place = f"{NAME}, row {number}:" if source.kind is Items.RECORDS else f"sentence {number} holds"
         raise BrownclustError(
             f"{place} a lone surrogate, {text[error.start]!a}; mend it, or pass encoding_errors='replace'"
         ) from None
 
 
 def _texts(source: InMemory, reading: Reading) -> Iterable[tuple[str, int, Any]]:
-    text_in = _record_text if source.are_records else _sentence_text
-    for number, item in enumerate(source.items, 1):
+    text_in = _record_text if source.kind is Items.RECORDS else _sentence_text
+    for number, item in enumerate([source.items] if source.kind is Items.IDS else source.items, 1):
         text = text_in(item, number, reading)
         yield text if text.isascii() else _encodable(text, number, source, reading), number, item
 
 
 def memory_records(source: InMemory, reading: Reading) -> Iterator[Records]:
     return batched(Records(NAME, PYTHON, [], [], []), _texts(source, reading))
+
+
+def id_text(source: InMemory, reading: Reading) -> Iterator[str]:
+    """One sentence of ids in pieces, since it may be a whole corpus."""
+    while ids := list(islice(source.items, _IDS_AT_ONCE)):
+        yield _sentence_text(ids, 1, reading) + " "

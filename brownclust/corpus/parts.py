@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from brownclust.corpus.delimited import delimited_records
 from brownclust.corpus.folders import Found
 from brownclust.corpus.layouts import SAMPLE_CHARACTERS, check_layout, chosen_layout, suffix_of
-from brownclust.corpus.memory import NAME, InMemory, memory_records
+from brownclust.corpus.memory import NAME, InMemory, Items, id_text, memory_records
 from brownclust.corpus.parquet import parquet_records
 from brownclust.corpus.reading import Reading
 from brownclust.corpus.records import CSV, JSONL, PARQUET, PYTHON, TEXT, Records, as_lines
@@ -82,7 +82,9 @@ def _sentence_part(name: str, layout: str, sentences: Iterator[Records]) -> Part
 
 def _memory_part(source: InMemory, reading: Reading) -> Part:
     records = memory_records(source, reading)
-    if source.are_records:
+    if source.kind is Items.IDS:
+        return Part(NAME, PYTHON, id_text(source, reading), records)
+    if source.kind is Items.RECORDS:
         return Part(NAME, PYTHON, None, _in_sentences(records, reading))
     return _sentence_part(NAME, PYTHON, records)
 

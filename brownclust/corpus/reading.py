@@ -47,9 +47,7 @@ class TextOptions(DecodingOptions, total=False):
     fold_digits: Annotated[bool, Keyword(False, "Write every digit as 0.")]
     tokenize: Annotated[bool, Keyword(False, "Split punctuation off raw text.")]
     chars: Annotated[bool, Keyword(False, "Take each character as a token.")]
-    subwords: Annotated[
-        PathName | None, Keyword(None, "Split by this SentencePiece model or tokenizer.json.")
-    ]
+    subwords: Annotated[PathName | None, Keyword(None, "A SentencePiece model or tokenizer.json.")]
     whole_tokens: Annotated[bool, Keyword(False, "Keep a listed token whole, even if it holds spaces.")]
     stream: Annotated[bool, Keyword(False, "Take line ends for spaces, as wcluster does.")]
 

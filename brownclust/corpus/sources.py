@@ -63,11 +63,8 @@ def _has_free_lines(path: str, reading: Reading) -> bool:
 
 def split_source(source: Source, reading: Reading, size: int) -> list[Source]:
     """A source as spans of about `size` bytes that end at line ends, if it can be read so; or else itself."""
-    if (
-        not isinstance(source, str)
-        or (_stored_size(source) or 0) <= size
-        or not _has_free_lines(source, reading)
-    ):
+    is_large = (_stored_size(source) or 0) > size
+    if not (isinstance(source, str) and is_large and _has_free_lines(source, reading)):
         return [source]
     cuts, end = [0], os.path.getsize(source)
     with open(source, "rb") as file:

@@ -93,7 +93,7 @@ class _TokenizerJson:
         tokenizer = Tokenizer.from_str(model.decode("utf-8-sig"))
         tokenizer.padding = tokenizer.truncation = None
         if getattr(tokenizer.model, "dropout", None):
-            tokenizer.model.dropout = None  # type: ignore[attr-defined]
+            tokenizer.model.dropout = None
         tokenizer.add_special_tokens(["\n"])  # No piece spans a special token, so lines can share a call.
         self._tokenizer = tokenizer.compile()
         self._line_end = self._tokenizer.token_to_id("\n")

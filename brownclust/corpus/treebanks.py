@@ -6,7 +6,7 @@ from itertools import pairwise
 from brownclust.corpus.columns.shape import CONLLU_NAMES, DOCUMENT_START
 from brownclust.corpus.columns.table import parse_tables
 from brownclust.corpus.reading import Reading
-from brownclust.corpus.records import CONLLU, Records, column_number
+from brownclust.corpus.records import CONLLU, Records, batched, column_number
 from brownclust.errors import BrownclustError
 
 
@@ -19,15 +19,18 @@ def _word_column(name: str, layout: str, column: str | int | None) -> int | None
     raise BrownclustError(f"{name} has no column {column!r}; give --text-column a number{names}")
 
 
-def sentence_records(texts: Iterable[str], name: str, layout: str, reading: Reading) -> Iterator[Records]:
-    """Each sentence is a record. Its original is its rows and comments, with no closing line end."""
+def _sentences(
+    texts: Iterable[str], name: str, layout: str, reading: Reading
+) -> Iterator[tuple[str, int, str]]:
     _, tables = parse_tables(texts, name, layout, _word_column(name, layout, reading.text_column))
     for table in tables:
-        starts, words = [0, *table.lengths.cumsum().tolist()], table.words
-        lines = [reading.normalisation.line(words[start:stop]) for start, stop in pairwise(starts)]
-        numbers, originals = table.line_numbers[starts[:-1]].tolist(), table.text.split("\n\n")
-        if kept := [at for at, line in enumerate(lines) if line != DOCUMENT_START]:
-            lines, numbers, originals = (
-                [column[at] for at in kept] for column in (lines, numbers, originals)
-            )
-            yield Records(name, layout, lines, numbers, originals)
+        bounds, words = [0, *table.lengths.cumsum().tolist()], table.words
+        lines = [reading.normalisation.line(words[start:stop]) for start, stop in pairwise(bounds)]
+        numbers = table.line_numbers[bounds[:-1]].tolist()
+        originals = table.text.split("\n\n")[:-1]
+        yield from (one for one in zip(lines, numbers, originals, strict=True) if one[0] != DOCUMENT_START)
+
+
+def sentence_records(texts: Iterable[str], name: str, layout: str, reading: Reading) -> Iterator[Records]:
+    """Each sentence is a record. Its original is its rows and comments, with no closing line end."""
+    return batched(Records(name, layout, [], [], []), _sentences(texts, name, layout, reading))

@@ -1,9 +1,13 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
 import brownclust
+from brownclust.corpus.reading import Reading
+from brownclust.corpus.sources import text_blocks
 
 TEXTS = ["the cat\nsat down", None, "a dog"]
 WORDS = [["the", "cat"], ["sat", "down"], [], ["a", "dog"]]
@@ -56,6 +60,10 @@ def test_integer_ids(lines, corpus):
 def test_a_flat_run_of_ids_is_one_sentence(lines):
     ids = np.arange(100_000) % 7
     assert lines(ids) == lines(ids.tolist()) == lines(iter(ids)) == [list(map(str, ids))]
+
+
+def test_a_flat_run_of_ids_is_streamed():
+    assert next(text_blocks(itertools.count(), Reading())).startswith("0 1 2 ")
 
 
 def test_ids_are_looked_up_as_integers():
