@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import compress
@@ -11,7 +12,7 @@ from typing import Any, BinaryIO, Protocol
 import msgspec
 import numpy as np
 
-from brownclust.corpus.layouts import named_layout
+from brownclust.corpus.layouts import named_layout, suffix_of
 from brownclust.corpus.records import CSV, JSONL, PARQUET, PYTHON, TEXT, TEXT_FIELD, Records
 from brownclust.errors import BrownclustError
 from brownclust.files.atomic import atomic_bytes
@@ -170,28 +171,26 @@ class RecordFile:
             raise BrownclustError(
                 f"{batch.name}: sentences in columns have no place for a score; use `lm score` for them"
             )
-        named = named_layout(str(self._path))
-        if (
-            named not in (None, layout)
-            and (layout, named) != (TEXT, CSV)
-            and named_layout(batch.name) != named
-        ):
-            raise BrownclustError(
-                f"{self._path}: its name says {named}, but records keep their layout, which is {layout}; "
-                "give another name with -o"
-            )
-        if layout == PARQUET and compression(self._path):
-            raise BrownclustError(f"{self._path}: Parquet is compressed inside; end the name in .parquet")
+        _check_name(os.fspath(self._path), layout, batch.name)
         stream = self._stack.enter_context(atomic_bytes(self._path))
         if layout == PARQUET:
             return _Parquet(stream, self._stack)
-        return (
-            _Lines(stream)
-            if layout == TEXT
-            else _JsonLines(stream)
-            if layout == JSONL
-            else _Delimited(stream)
+        if layout == CSV:
+            return _Delimited(stream)
+        return _Lines(stream) if layout == TEXT else _JsonLines(stream)
+
+
+def _check_name(name: str, layout: str, source: str) -> None:
+    """Refuse a name that promises another layout, unless the input's name did so too."""
+    named = named_layout(name)
+    is_scored_text = layout == TEXT and suffix_of(name) == ".tsv"
+    if named not in (None, layout, named_layout(source)) and not is_scored_text:
+        raise BrownclustError(
+            f"{name}: its name says {named}, but records keep their layout, which is {layout}; "
+            "give another name with -o"
         )
+    if layout == PARQUET and compression(name):
+        raise BrownclustError(f"{name}: Parquet is compressed inside; end the name in .parquet")
 
 
 @contextmanager

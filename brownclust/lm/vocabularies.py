@@ -19,7 +19,10 @@ def shared_reading(models: Sequence[Model], asked: Reading) -> Reading:
                 f"{models[at].source or f'model {at + 1}'} reads text with {readings[at].normalisation}"
                 for at in (0, number)
             ]
-            raise BrownclustError(f"{sides[0]}, but {sides[1]}; train them with the same options")
+            raise BrownclustError(
+                f"{sides[0]}, but {sides[1]}; train them alike, or if their text was prepared alike, "
+                "give the missing options here"
+            )
     return first
 
 

@@ -132,10 +132,8 @@ def filter_to_file(job: Job, sources: list[Source], output: PathName, progress: 
     if job.selection.shares:
         tally, cuts = _ranked(job, sources, output, progress)
     else:
-        tally, cuts = (
-            job.write(job.rated(job.batches(sources, staged(progress, "filtering"))), output, {}),
-            {},
-        )
+        batches, cuts = job.batches(sources, staged(progress, "filtering")), {}
+        tally = job.write(job.rated(batches), output, cuts)
     if not tally.records:
         raise no_records(describe(sources))
     return tally.summary(job.selection, cuts, [os.fspath(output)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -19,6 +20,8 @@ from brownclust.runtime.machine import ordered_map
 
 RATING = np.dtype([("perplexity", "<f8"), ("difference", "<f8")])
 _STRETCH = 1 << 16
+_BATCHES_AT_ONCE = 4
+"""With less, threads spend a fifth of their time handing Python's lock to each other."""
 _MOST_UNKNOWN_SPELLINGS = 200_000
 """A tokeniser remembers each spelling that it meets, and web text has no end of them."""
 _TINY = 1e-150
@@ -90,9 +93,14 @@ class Rater:
 
     def rated(self, batches: Iterable[Records], threads: int) -> Iterator[tuple[Records, np.ndarray]]:
         """Each batch, in order, with a RATING for each record."""
-        return ordered_map(
-            lambda batch: (batch, self._rate(batch.texts)), batches, threads if threads > 1 else 0
-        )
+        waiting = iter(batches)
+        groups = iter(lambda: list(islice(waiting, _BATCHES_AT_ONCE)), [])
+        return chain.from_iterable(ordered_map(self._rate_group, groups, threads if threads > 1 else 0))
+
+    def _rate_group(self, batches: list[Records]) -> Iterator[tuple[Records, np.ndarray]]:
+        ratings = self._rate([text for batch in batches for text in batch.texts])
+        ends = np.cumsum([len(batch.texts) for batch in batches])
+        return zip(batches, np.split(ratings, ends[:-1]), strict=True)
 
     @contextmanager
     def _tokeniser(self) -> Iterator[Tokeniser]:
