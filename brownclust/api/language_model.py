@@ -297,7 +297,7 @@ class LanguageModel(Model):
         )
         general = None if against is None else _opened(against)
         reading = shared_reading([self] if general is None else [self, general], Reading.of(options))
-        files = [self.source, general and general.source, options.get("subwords")]
+        files = [self.source, None if general is None else general.source, options.get("subwords")]
         # A Dask worker already runs a shard on each of its cores.
         job = Job(
             self,

@@ -49,10 +49,7 @@ class Job:
         """A blank line of plain text is no record to choose. Where all are written, it keeps its row."""
         for batch in record_batches(sources, self.reading, progress):
             if batch.layout == TEXT and self.selection.selects:
-                filled = list(map(str.strip, batch.originals))
-                columns = batch.texts, batch.numbers, batch.originals
-                texts, numbers, lines = (list(compress(column, filled)) for column in columns)
-                batch = replace(batch, texts=texts, numbers=numbers, originals=lines)
+                batch = _filled_lines(batch)
             if batch.texts:
                 yield batch
 
@@ -72,7 +69,17 @@ class Job:
         return tally
 
 
-def staged(progress: Progress, stage: str) -> Progress:
+def _filled_lines(batch: Records) -> Records:
+    filled = list(map(str.strip, batch.originals))
+    return replace(
+        batch,
+        texts=list(compress(batch.texts, filled)),
+        numbers=list(compress(batch.numbers, filled)),
+        originals=list(compress(batch.originals, filled)),
+    )
+
+
+def _staged(progress: Progress, stage: str) -> Progress:
     """Reports reading under another name."""
     return lambda _, done, total: progress(stage, done, total)
 
@@ -118,13 +125,13 @@ def _ranked(
     """A share needs two passes. Only the ratings wait on disk, unless the records came down a pipe."""
     rereads, records = all(map(can_be_reread, sources)), 0
     with ScratchFile() as ratings, ScratchFile() as copies:
-        for batch, own in job.rated(job.batches(sources, staged(progress, "scoring"))):
+        for batch, own in job.rated(job.batches(sources, _staged(progress, "scoring"))):
             records += own.size
             ratings.write(own.tobytes())
             if not rereads:
                 copies.write(pickle.dumps(batch))
         cuts = job.selection.cuts(lambda: stored_values(ratings, job.selection.measure), records)
-        batches = job.batches(sources, staged(progress, "writing")) if rereads else _unpickled(copies)
+        batches = job.batches(sources, _staged(progress, "writing")) if rereads else _unpickled(copies)
         return job.write(with_stored_ratings(batches, ratings, describe(sources)), output, cuts), cuts
 
 
@@ -132,7 +139,7 @@ def filter_to_file(job: Job, sources: list[Source], output: PathName, progress: 
     if job.selection.shares:
         tally, cuts = _ranked(job, sources, output, progress)
     else:
-        batches, cuts = job.batches(sources, staged(progress, "filtering")), {}
+        batches, cuts = job.batches(sources, _staged(progress, "filtering")), {}
         tally = job.write(job.rated(batches), output, cuts)
     if not tally.records:
         raise no_records(describe(sources))

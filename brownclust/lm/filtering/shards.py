@@ -174,6 +174,7 @@ def _run(
     def report(start: int, _: str, done: int, __: int | None) -> None:
         progress(stage, start + done, starts[-1] or None)
 
+    steps: Iterator[_Done]
     if scheduler is None:
         steps = (step(shard, partial(report, start)) for shard, start in zip(shards, starts, strict=False))
     else:
