@@ -104,7 +104,7 @@ class Lookup:
         if (place := find(word)) is not None:
             return place * WAYS + AS_WRITTEN
         word = str(word)
-        if (place := find(word.lower())) is not None:
+        if (lower := word.lower()) != word and (place := find(lower)) is not None:
             return place * WAYS + LOWERCASED
         if " " in word:  # A treebank's "học sinh" is a corpus's "học_sinh".
             return self._search(word.replace(" ", "_"))

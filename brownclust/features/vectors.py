@@ -10,9 +10,8 @@ def entry_vectors(clusters: Clustering, places: np.ndarray | slice = slice(None)
 
     With `places`, it is for a look-up among only those words.
     """
-    from brownclust.classes.vectors import word_vectors  # SciPy is slow to import.
+    from brownclust.classes.vectors import class_vectors, word_vectors  # SciPy is slow to import.
 
-    vectors, labels = word_vectors(clusters)[places], clusters.labels[places]
-    totals = np.column_stack([np.bincount(labels, column) for column in vectors.T.copy()])
-    means = totals / np.bincount(labels)[:, None]
+    vectors = word_vectors(clusters)[places]
+    means = class_vectors(vectors, clusters.labels[places])
     return np.vstack([vectors, means, np.zeros_like(means[0])], dtype=np.float32)

@@ -44,11 +44,11 @@ def _add_multiple(total: np.ndarray, factor: float, vector: np.ndarray) -> None:
 
 
 @kernel
-def _steepest(point: np.ndarray, gradient: np.ndarray, l1: np.ndarray) -> np.ndarray:
+def _steepest(point: np.ndarray, gradient: np.ndarray, l1: float) -> np.ndarray:
     """The gradient with the L1 penalty's, which at zero takes whichever side goes down."""
     slope = np.empty_like(gradient)
     for at in range(point.size):
-        upward, downward = gradient[at] + l1[at], gradient[at] - l1[at]
+        upward, downward = gradient[at] + l1, gradient[at] - l1
         at_zero = min(upward, 0.0) + max(downward, 0.0)
         slope[at] = upward if point[at] > 0 else downward if point[at] < 0 else at_zero
     return slope
@@ -70,33 +70,32 @@ def _direction(slope: np.ndarray, history: deque[_Step], scales: np.ndarray) -> 
     return direction
 
 
-def minimise(
-    objective: Objective, scales: np.ndarray, l1: float | np.ndarray, l2: float
-) -> Iterator[np.ndarray]:
+def minimise(objective: Objective, scales: np.ndarray, l1: float, l2: float) -> Iterator[np.ndarray]:
     """From zero, each step towards the least of objective(w) + l1·|w|₁ + l2·|w|².
 
-    `scales` guesses the inverse of the Hessian's diagonal, and sets the precision. `l1` may differ from
-    weight to weight. Stops once the loss barely falls.
+    `scales` guesses the inverse of the Hessian's diagonal, and sets the precision. Stops once the loss barely
+    falls.
     """
-    penalties = np.full_like(scales, l1)
-    free = penalties == 0
 
     def penalised(point: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient = objective(point)
         _add_multiple(gradient, 2 * l2, point)
-        return loss + _dot(penalties, np.abs(point)) + l2 * _dot(point, point), gradient
+        loss += l2 * _dot(point, point)
+        return loss + l1 * float(np.abs(point).sum()) if l1 else loss, gradient
 
     point = np.zeros_like(scales)
     loss, gradient = penalised(point)
     history: deque[_Step] = deque(maxlen=_MEMORY)
     losses = [loss]
     while len(losses) <= _PERIOD or losses[-1 - _PERIOD] - loss > _TOLERANCE * abs(loss):
-        slope = _steepest(point, gradient, penalties)
+        slope = _steepest(point, gradient, l1) if l1 else gradient
         direction = _direction(slope, history, scales)
-        direction *= free | (point != 0) | (direction * slope < 0)  # A weight leaves zero only downhill.
+        if l1:
+            direction *= (point != 0) | (direction * slope < 0)  # A weight leaves zero only downhill.
         for halving in range(_HALVINGS):
             trial = point + direction / 2**halving
-            trial *= free | (trial * point >= 0)  # A weight that would change its sign stops at zero.
+            if l1:
+                trial *= trial * point >= 0  # A weight that would change its sign stops at zero.
             trial_loss, trial_gradient = penalised(trial)
             moved = trial - point
             if -np.inf < trial_loss < loss + _ENOUGH * _dot(slope, moved):

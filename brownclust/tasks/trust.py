@@ -23,9 +23,9 @@ from brownclust.tasks.settings import setting
 
 LEVELS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
 """The trusts that are tried. Of equally good ones, the first is taken."""
-_PARTS = 5
+_PARTS, _MOST_TRIALS = 5, 2
 _ENOUGH_TOKENS, _MOST_TOKENS = 2500, 100_000
-"""Parts are held out in turn until they add up to the first. A trial takes no more than the second in all."""
+"""No further part is held out once they add up to the first. A trial takes a sample of at most the second."""
 
 
 def trust_setting() -> Any:
@@ -60,7 +60,7 @@ def trials(sentences: Sequence[Sentence]) -> Iterator[tuple[list[Sentence], list
     """Sentences to train on, and others to score on."""
     stride = 1 + sum(len(sentence.words) for sentence in sentences) // _MOST_TOKENS
     sample, tokens = list(sentences[::stride]), 0
-    for part in reversed(_parts(sample) if len(sample) > 1 else []):
+    for part in reversed(_parts(sample)[-_MOST_TRIALS:] if len(sample) > 1 else []):
         yield sample[: part.start] + sample[part.stop :], sample[part]
         if (tokens := tokens + sum(len(sentence.words) for sentence in sample[part])) >= _ENOUGH_TOKENS:
             return

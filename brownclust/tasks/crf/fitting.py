@@ -24,9 +24,7 @@ def _steps(design: Design, fitting: Fitting, seed: int) -> Iterator[np.ndarray]:
     if fitting.algorithm == "pa":
         return passive_aggressive.passes(design.bags, design.layout, design.chains, seed)
     likelihood = Likelihood(design.bags, design.layout, design.chains)
-    l1 = np.zeros(design.layout.size, np.float32)
-    l1[: design.plain_weights] = fitting.l1
-    return minimise(likelihood, (likelihood.support() + _RARE) ** -0.5, l1, fitting.l2)
+    return minimise(likelihood, (likelihood.support() + _RARE) ** -0.5, fitting.l1, fitting.l2)
 
 
 def _weights(design: Design, fitting: Fitting, training: Training, stage: str) -> np.ndarray:

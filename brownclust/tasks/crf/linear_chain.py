@@ -36,8 +36,8 @@ class Fitting:
         "L-BFGS, or passive-aggressive updates, which need only some 10 iterations.",
         choices=("lbfgs", "pa"),
     )
-    iterations: int = setting(100, "The most passes over the data.", least=1, most=100_000)
-    l1: float = setting(0.05, "The L1 penalty of L-BFGS, which makes the model small.", least=0)
+    iterations: int = setting(50, "The most passes over the data.", least=1, most=100_000)
+    l1: float = setting(0.0, "The L1 penalty of L-BFGS, which makes the model small.", least=0)
     l2: float = setting(0.05, "The L2 penalty of L-BFGS.", least=0)
     trust: float | None = trust_setting()
 

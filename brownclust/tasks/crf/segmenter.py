@@ -29,7 +29,7 @@ class CrfSegmenter(CrfModel):
 
     @dataclass(frozen=True)
     class Settings(Fitting):
-        iterations: int = with_default(Fitting, "iterations", 50)
+        l1: float = with_default(Fitting, "l1", 0.05)
         l2: float = with_default(Fitting, "l2", 0.5)
 
     _words: WordList

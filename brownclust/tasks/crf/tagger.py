@@ -23,15 +23,24 @@ _PATH_SCALE, _VECTOR_SCALE = 0.5, 2.0
 _COUNT_STEP, _MOST_STEPS = 1.5, 3
 """Counts, and ratios of counts, are told apart by steps of this size in their logarithm."""
 _RECALL_BIASES = np.arange(0, 4.01, 0.25).tolist()
-_RUN = re.compile(r"(.)\1\1+")
+_REPEATED = re.compile(r"(.)(?=\1\1)")
+
+
+class _Kinds(dict[int, str]):
+    """A table for `str.translate`, filled in as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        sign = chr(code)
+        self[code] = "A" if sign.isupper() else "a" if sign.isalpha() else "0" if sign.isdigit() else sign
+        return self[code]
+
+
+_KINDS = _Kinds()
 
 
 def shape(word: str) -> str:
     """Case and digits, with runs cut to two: McCoy-1984 gives AaAaa-00."""
-    kinds = (
-        "A" if sign.isupper() else "a" if sign.isalpha() else "0" if sign.isdigit() else sign for sign in word
-    )
-    return _RUN.sub(r"\1\1", "".join(kinds))
+    return _REPEATED.sub("", word.translate(_KINDS))
 
 
 def _own(*views: str) -> list[Template]:
