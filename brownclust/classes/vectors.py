@@ -17,7 +17,7 @@ _CONTEXT_POWER = 0.75
 _CLASS_TOKENS = 10
 """A word's vector leans toward its class's, which counts as so many more tokens. A few contexts are noise."""
 _SPARE_DIRECTIONS, _ROUNDS = 7, 3
-_NEGLIGIBLE = 1e-8
+_NEGLIGIBLE = 1e-11
 
 
 class _Contexts(NamedTuple):
@@ -68,7 +68,8 @@ def _spread(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _fit_axes(contexts: _Contexts) -> np.ndarray:
     """A truncated SVD by subspace iteration (Halko et al. 2011), with the contexts' weights multiplied in."""
-    totals = np.concatenate([np.ones(side.shape[0], np.float32) @ side for side in contexts])
+    is_word = (np.arange(contexts.right.shape[0]) >= FIRST_WORD).astype(np.float32)
+    totals = np.concatenate([is_word @ side for side in contexts])
     weights = _inverse_root(totals**_CONTEXT_POWER)
     common = sparse.hstack(
         [side[FIRST_WORD : FIRST_WORD + _FITTED_WORDS].tocsr() for side in contexts], "csr"
@@ -87,7 +88,7 @@ def _fit_axes(contexts: _Contexts) -> np.ndarray:
 
 
 def vector_axes(clusters: Clustering) -> np.ndarray:
-    """(2K, DIMENSIONS) float32: what each context, on the right and then on the left, adds to a word's vector."""
+    """(2K, DIMENSIONS) float32: what each context adds to a word's vector. Those on its right come first."""
     return _fit_axes(_contexts(clusters)) if clusters.axes is None else clusters.axes
 
 

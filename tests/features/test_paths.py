@@ -2,7 +2,8 @@ import pytest
 
 import brownclust
 from brownclust import BrownclustError, Clusters
-from brownclust.features.paths import Coverage, PathFeatures
+from brownclust.features.lookup import Coverage
+from brownclust.features.paths import PathFeatures
 from tests import samples
 
 
@@ -65,3 +66,38 @@ def test_look_ups_normalise_as_the_corpus_was_and_use_a_full_tree():
 def test_bad_options_are_named(clusters, options):
     with pytest.raises(BrownclustError, match=f"--{next(iter(options))}"):
         PathFeatures(clusters, **options)
+
+
+@pytest.mark.parametrize(
+    "options", [{"prefixes": "4,6"}, {"prefixes": 4}, {"prefixes": [4.5]}, {"cuts": [1]}]
+)
+def test_lengths_are_whole_numbers(clusters, options):
+    with pytest.raises(BrownclustError, match=f"--{next(iter(options))}"):
+        PathFeatures(clusters, **options)
+
+
+def test_iterators_are_as_good_as_lists(clusters):
+    features = PathFeatures(clusters, iter([2, 4]), pad=True)
+    assert features.values("cat") == ("10", "1000")
+    assert features.sentence(iter(["dog", "cat"])) == features.sentence(["dog", "cat"])
+
+
+@pytest.mark.parametrize("method", ["rows", "coverage", "sentence"])
+def test_a_string_is_not_taken_for_its_characters(clusters, method):
+    with pytest.raises(BrownclustError, match="split it into tokens"):
+        getattr(PathFeatures(clusters), method)("the cat")
+
+
+def test_cuts_are_in_merge_order():
+    clusters = samples.clusters()
+    features = PathFeatures(clusters, [], cuts=iter([2, 4, 1000]))
+    assert features.names == ["c2", "c4", "c1000"]
+    for word in clusters.words:
+        assert features.values(word) == tuple(clusters.cut(size).path(word) for size in (2, 4, 6))
+
+
+def test_a_word_with_a_space_finds_its_form_with_an_underscore(tmp_path):
+    features = PathFeatures(
+        Clusters.load(samples.write(tmp_path / "paths", "0\thọc_sinh\t5\n1\tlà\t2\n")), [4]
+    )
+    assert features.values("học sinh") == features.values("Học sinh") == ("0",)

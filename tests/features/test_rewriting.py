@@ -77,3 +77,9 @@ def test_refusals(refused, out, tmp_path):
     assert "separator" in refused("apply", out, file, "--factors", "--separator", 0)
     assert "holds no words" in refused("apply", out, write(file, "\n"), "-o", tmp_path / "b")
     assert not (tmp_path / "b").exists()
+
+
+def test_a_word_that_holds_a_space_stays_one_factor():
+    clusters = brownclust.cluster([["add to cart", "pay"], ["view", "pay"]] * 5, 2, whole_tokens=True)
+    apply(clusters, [["add to cart", "pay"]], result := io.StringIO(), factors=True)
+    assert result.getvalue() == f"add to cart|{clusters.path('add to cart')} pay|{clusters.path('pay')}\n"

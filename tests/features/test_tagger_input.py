@@ -132,3 +132,10 @@ def test_bad_input_leaves_no_file(refused, out, tmp_path, monkeypatch):
     assert "also an input" in refused("features", out, file, "-o", file)
     assert "--prefixes" in refused("features", out, file, "--prefixes", "4;6", status=2)
     assert not result.exists()
+
+
+def test_a_template_is_no_wider_than_crfpp_takes(refused, out, tmp_path):
+    arguments = ["features", out, write(tmp_path / "a", "dog\n"), "-f", "crfpp", "-o", tmp_path / "b"]
+    assert "CRF++ takes 8" in refused(*arguments, "--template", tmp_path / "t", "--window", 9)
+    assert refused(*arguments, "--template", tmp_path / "." / "b")
+    assert not (tmp_path / "b").exists()

@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 
 import numpy as np
@@ -9,9 +10,9 @@ from brownclust import BrownclustError, tasks
 from brownclust.tasks import Sentence
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf import design
-from brownclust.tasks.crf.attributes import Features, Template, window
+from brownclust.tasks.crf.attributes import Features, Template, scaled, window
 from brownclust.tasks.crf.fitting import train_chain
-from brownclust.tasks.crf.likelihood import label_probabilities
+from brownclust.tasks.crf.likelihood import Likelihood, label_probabilities
 from brownclust.tasks.crf.linear_chain import Fitting, LinearChain
 from brownclust.tasks.protocol import Training
 
@@ -91,10 +92,8 @@ def test_the_recall_bias_is_tuned_on_dev():
 
 @pytest.mark.parametrize("algorithm", ["lbfgs", "pa"])
 def test_the_same_seed_gives_the_same_bytes(tmp_path, algorithm):
-    draw = random.Random(0)
-    train = [Sentence(draw.choices("abcd", k=4), draw.choices("XY", k=4)) for _ in range(30)]
     for name in "ab":
-        tasks.train("tag", train, algorithm=algorithm, iterations=3, output=tmp_path / name)
+        tasks.train("tag", noisy_sentences(), algorithm=algorithm, iterations=3, output=tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
@@ -113,3 +112,71 @@ def test_a_model_with_no_weights_still_tags(settings):
 def test_too_many_tags_are_refused():
     with pytest.raises(BrownclustError, match=r"501 different tags.*--column"):
         tasks.train("tag", [Sentence(["a"], [str(number)]) for number in range(501)])
+
+
+def noisy_sentences(size=30):
+    draw = random.Random(0)
+    return [Sentence(draw.choices("abcd", k=4), draw.choices("XY", k=4)) for _ in range(size)]
+
+
+def test_seeds_are_private_to_each_training():
+    def weights(seed):
+        model = tasks.train("tag", noisy_sentences(200), algorithm="pa", iterations=20, seed=seed)
+        return model.model.chain.weights.tobytes()
+
+    serial = list(map(weights, range(4)))
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(weights, range(4))) == serial
+    assert len(set(serial)) == 4
+
+
+def test_training_needs_no_room_on_any_disk():
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    expected = tasks.train("tag", noisy_sentences()).predict(["a b c d"])
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        model = tasks.train("tag", noisy_sentences())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert model.predict(["a b c d"]) == expected
+
+
+def random_design(seed):
+    def describe(words):
+        return {"word": words, "vector": np.float32([[ord(word) % 3 - 1, ord(word) % 2] for word in words])}
+
+    draw = random.Random(seed)
+    sizes = [draw.randint(1, 4) for _ in range(8)]
+    train = [Sentence(draw.choices("abcd", k=size), draw.choices("XYZ", k=size)) for size in sizes]
+    features = Features(window("word", 1), scaled(window("word", 2), 0.5), scaled(window("vector", 1), 2))
+    return train, describe, design.Design.of(train, describe, features)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_likelihood_and_its_gradient_equal_brute_force(seed):
+    train, describe, made = random_design(seed)
+
+    def brute_force(weights):
+        chain, loss = made.chain(weights), 0.0
+        for each in train:
+            scores = chain.scores(chain.described([each.words], describe)).astype(float)
+            totals = {
+                path: scores[range(len(path)), path].sum() + sum(map(chain.transitions.item, pairwise(path)))
+                for path in product(range(3), repeat=len(scores))
+            }
+            loss += (
+                np.logaddexp.reduce([*totals.values()]) - totals[tuple(map(chain.labels.index, each.tags))]
+            )
+        return loss
+
+    point, direction = np.random.default_rng(seed).normal(size=(2, made.layout.size)).astype(np.float32) / 2
+    loss, gradient = Likelihood(made.bags, made.layout, made.chains)(point)
+    assert loss == pytest.approx(brute_force(point), rel=1e-4)
+    slope = (brute_force(point + direction / 200) - brute_force(point - direction / 200)) * 100
+    assert gradient @ direction == pytest.approx(slope, abs=0.02)
+
+
+def test_passive_aggressive_updates_learn_transitions():
+    train = [Sentence(["a"] * size, ["XY"[place % 2] for place in range(size)]) for size in range(1, 9)] * 3
+    assert tasks.train("tag", train, algorithm="pa", iterations=10).evaluate(train)["accuracy"] == 100

@@ -209,6 +209,41 @@ def test_a_damaged_model_is_refused(refused, train):
     assert not Path("out").exists()
 
 
+def test_layout_overrides_detection(cli, refused, train):
+    model, new = train("tag", COLUMNS * 3), write("new", "Ann NNP\n\nLee NNP\n")
+    assert len(cli("task", "run", model, new, "--layout", "columns").out.split()) == 6
+    assert len(cli("task", "run", model, new, "--layout", "text").out.split()) == 8
+    assert "--layout" in refused("task", "eval", model, new, "--layout", "text")
+    assert "--layout" in refused("task", "train", "morph", new, "-o", "other", "--layout", "columns")
+
+
+def test_a_stray_label_is_named(cli, train):
+    outcome = cli("task", "eval", train("tag", "Ann\tB-PER\nLee\tI-PER\nran\tO\nfast\t0\n\n" * 3), "train")
+    assert "f1" in outcome.out
+    assert "'0'" in outcome.err
+
+
+@pytest.mark.parametrize("sentence", [Sentence("ab", ["X", "Y"]), Sentence(["a", "b"], "XY"), (["a"], ["X"])])
+def test_a_string_or_a_pair_is_no_sentence(sentence):
+    with pytest.raises(BrownclustError, match="sentence 1"):
+        tasks.train("tag", [sentence])
+
+
+def test_a_dict_is_not_taken_for_its_keys():
+    with pytest.raises(BrownclustError, match="a sentence is a dict"):
+        tasks.train("tag", [Sentence(["a"], ["X"])]).predict([{"text": "a"}])
+
+
+def test_sizes_may_be_an_iterator(planted):
+    result = tasks.gain("tag", *planted, "paths", sizes=iter([10, 20]), iterations=2)
+    assert [row["sentences"] for row in result.rows] == [10, 10, 20, 20]
+
+
+def test_a_mistyped_keyword_is_named():
+    with pytest.raises(BrownclustError, match="no setting sede"):
+        tasks.train("tag", [Sentence(["a"], ["X"])], sede=1)
+
+
 def test_help_lists_the_named_models_settings(cli):
     assert "--lexicon" not in cli("task", "train", "tag", "--help").out
     assert "--lexicon" in cli("task", "gain", "--dev", "tag", "morph", "--model=lattice", "--help").out

@@ -16,6 +16,8 @@ from brownclust.tasks.protocol import Sentence, Training
 from brownclust.tasks.trust import LEVELS, best_level, blend, trials
 
 _TRIAL_ITERATIONS = {"lbfgs": 20, "pa": 3}
+_NEGLIGIBLE = 0.002
+"""Weights below this share of the largest are dropped, which about halves a model at no cost in accuracy."""
 _RARE = 10
 """L-BFGS guesses a weight's curvature as the root of this plus how often its feature was seen."""
 
@@ -86,17 +88,22 @@ def _held_out_errors(
     return errors
 
 
+def _pruned(weights: np.ndarray) -> np.ndarray:
+    sizes = np.abs(weights)
+    return weights * (sizes >= _NEGLIGIBLE * sizes.max())
+
+
 def train_chain(
     training: Training, describe: Describe, features: Features, fitting: Fitting
 ) -> tuple[LinearChain, float]:
     """The chain, and the trust that it puts in the features from clusters."""
     design = Design.of(training.sentences, describe, features)
     if not features.clustered:
-        return design.chain(_weights(design, fitting, training, "Training the CRF")), 0.0
+        return design.chain(_pruned(_weights(design, fitting, training, "Training the CRF"))), 0.0
     trust = fitting.trust
     if trust is None and not training.dev:
         trust = best_level(_held_out_errors(training, describe, features, fitting), "the tags")
     pair = _Pair.train(design, fitting, training, trust)
     if trust is None:
         trust = best_level(pair.errors(training.dev, describe), "the tags")
-    return design.chain(blend(pair.plain, pair.clustered, trust)), trust
+    return design.chain(_pruned(blend(pair.plain, pair.clustered, trust))), trust

@@ -1,6 +1,7 @@
 """What every parser must do. Those that need PyTorch are skipped without it."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import conllu
@@ -101,6 +102,21 @@ def test_crossing_arcs_several_roots_ranges_and_empty_nodes_are_ordinary(train, 
     first, second, *_ = conllu.parse(cli("task", "run", tmp_path / "model", path).out)
     assert [word["form"] for word in first] == ["ab", "a", "b", "c", "gap", "d"]
     assert [(word["head"], word["deprel"]) for word in second] == [(0, "root"), (1, "dep"), (2, "two")]
+
+
+def test_the_inputs_enhanced_dependencies_do_not_outlive_its_tree(parser, tmp_path):
+    path = tmp_path / "old.conllu"
+    path.write_text("1 she _ _ _ _ 0 root 0:root _\n2 saw _ _ _ _ 1 obj 1:obj _\n\n".replace(" ", "\t"))
+    assert [word["deps"] for word in conllu.parse("".join(parser.run(path)))[0]] == [None, None]
+
+
+def test_trainings_in_several_threads_keep_their_own_seeds(train, tmp_path):
+    def stored(name, seed):
+        train(sentences(8, 0), seed=seed, epochs=1, output=tmp_path / name)
+        return (tmp_path / name).read_bytes()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(stored, "ab", (1, 2))) == list(map(stored, "cd", (1, 2)))
 
 
 def test_one_word_is_enough_to_train_on(train):
