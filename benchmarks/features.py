@@ -30,11 +30,12 @@ EMBED = """
 import sys
 from gensim import models
 kind, corpus, output = sys.argv[1:]
-model = getattr(models, kind)(corpus_file=corpus, workers=2, %s)
+more = {"bucket": 200_000} if kind == "FastText" else {}
+model = getattr(models, kind)(corpus_file=corpus, workers=2, %s, **more)
 model.wv.save(output)
 """
-EMBEDDING_SETTINGS = "sg=1, vector_size=50, window=1, min_count=2, sample=0, epochs=10"
-"""The best of those tried on EWT's dev set."""
+EMBEDDING_SETTINGS = "sg=0, vector_size=50, window=1, min_count=2, sample=0, epochs=10"
+"""The best of those tried for word2vec on EWT's dev set. fastText takes the same."""
 VECTOR_SCALE = 2
 
 

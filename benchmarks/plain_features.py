@@ -1,4 +1,4 @@
-"""What a user would write in place of `brownclust features`. Its output is the same, byte for byte.
+"""What a user would write in place of `brownclust features --unknown mark`, with the same output.
 
 Usage: python plain_features.py PATHS FILE columns|conllu|crfsuite
 """

@@ -16,12 +16,10 @@ from harness import BROWNCLUST, Row, main, measure, peer
 JUMAN = "/usr/share/mecab/dic/juman"
 """Where Debian's mecab-jumandic-utf8 puts its CSV files."""
 CLUSTERINGS = {
-    "books-c1000": ("books.txt", "-c", 1000, "--min-count", 3),
-    "books-c1000-greedy": ("books.txt", "-c", 1000, "--min-count", 3, "--effort", 0),
     "chinese-chars-c200": ("chinese-raw.txt", "-c", 200, "--chars"),
     "japanese-chars-c200": ("japanese-raw.txt", "-c", 200, "--chars"),
 }
-ENGLISH = ["english-mix-c1000", "books-c1000-greedy", "books-c1000"]
+ENGLISH = ["english-mix-c1000"]
 PASSIVE_AGGRESSIVE = ("--algorithm", "pa", "--iterations")
 
 API = """
@@ -182,15 +180,15 @@ def gain(data: Path, scratch: Path, task: str, name: str, sets: list[str], *opti
 
 
 def gain_ewt(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "ud-english-ewt", ENGLISH, "--sizes", "100,500,all")
+    return gain(data, scratch, "tag", "ud-english-ewt", ENGLISH, "--sizes", "all")
 
 
 def gain_wnut(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "wnut17", ENGLISH[:1], "--sizes", "all", "--iterations", 50)
+    return gain(data, scratch, "tag", "wnut17", ENGLISH, "--sizes", "all")
 
 
 def gain_atis(data: Path, scratch: Path) -> Iterator[Row]:
-    return gain(data, scratch, "tag", "atis", ENGLISH[:1], "--sizes", "all", *PASSIVE_AGGRESSIVE, 25)
+    return gain(data, scratch, "tag", "atis", ENGLISH, "--sizes", "all", *PASSIVE_AGGRESSIVE, 25)
 
 
 def gain_korean(data: Path, scratch: Path) -> Iterator[Row]:

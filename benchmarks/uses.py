@@ -53,7 +53,8 @@ def features(data: Path, scratch: Path) -> Iterator[Row]:
             whole.write(sentence.text())
             narrow.write("".join(f"{row[FORM]}\t{row[UPOS]}\n" for row in sentence.rows) + "\n")
     for format, file in [("crfsuite", columns), ("columns", columns), ("conllu", treebank)]:
-        ours = measure(BROWNCLUST, "features", out, file, "-f", format, stdout=scratch / "ours", repeat=3)
+        command = (BROWNCLUST, "features", out, file, "-f", format, "--unknown", "mark")
+        ours = measure(*command, stdout=scratch / "ours", repeat=3)
         plain = measure(
             sys.executable, PLAIN_FEATURES, out / "paths", file, format, stdout=scratch / "plain", repeat=2
         )

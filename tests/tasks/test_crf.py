@@ -78,7 +78,7 @@ def test_probabilities_agree_with_crfsuite(tmp_path, monkeypatch):
     for each in test:
         theirs.set(attributes(each.words))
         expected = [[theirs.marginal(tag, place) for tag in ours.labels] for place in range(len(each.words))]
-        described = ours.described([each.words], describe)
+        described = ours.described([each], describe)
         found = label_probabilities(ours.scores(described), described.batch.lengths, ours.transitions)
         assert found == pytest.approx(np.array(expected), abs=0.01)
 
@@ -160,7 +160,7 @@ def test_the_likelihood_and_its_gradient_equal_brute_force(seed):
     def brute_force(weights):
         chain, loss = made.chain(weights), 0.0
         for each in train:
-            scores = chain.scores(chain.described([each.words], describe)).astype(float)
+            scores = chain.scores(chain.described([each], describe)).astype(float)
             totals = {
                 path: scores[range(len(path)), path].sum() + sum(map(chain.transitions.item, pairwise(path)))
                 for path in product(range(3), repeat=len(scores))

@@ -17,7 +17,7 @@ MAX_LABELS = 500
 _COMMON, _MOST_RIVALS = 5, 32
 """An attribute has weights for the labels that it was seen with. One seen this often has them for so many of
 the commonest labels too, and can then speak against them."""
-_PER_TOKEN = ()
+_PER_TOKEN: tuple[int, ...] = ()
 """In place of offsets, for the attributes that join several words: each token has its own bag of those."""
 
 

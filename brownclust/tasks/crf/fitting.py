@@ -65,7 +65,7 @@ class _Pair:
         numbers = {name: number for number, name in enumerate(plain.labels)}
         labels = np.array([numbers.get(tag, -1) for sentence in gold for tag in sentence.tags])
         right = labels[:, None] == np.arange(len(numbers))
-        described = plain.described([sentence.words for sentence in gold], describe)
+        described = plain.described(gold, describe)
         scores, lengths = (plain.scores(described), clustered.scores(described)), described.batch.lengths
 
         def error(trust: float) -> float:

@@ -70,8 +70,10 @@ class LinearChain:
         bias = np.zeros(len(labels), np.float32)
         return cls(labels, templates, values, keys, starts, none, none, bias, list(features.vectors), none)
 
-    def described(self, sentences: Sequence[Sequence[str]], describe: Describe) -> Described:
-        batch = Batch(sentences, reach([*self.templates, *self.vector_templates]))
+    def described(self, sentences: Sequence[Sentence], describe: Describe) -> Described:
+        batch = Batch(
+            [sentence.words for sentence in sentences], reach([*self.templates, *self.vector_templates])
+        )
         return Described.of(batch, describe(batch.types), self.values)
 
     def _weights(self, template: int, keys: np.ndarray) -> np.ndarray:
@@ -102,14 +104,17 @@ class LinearChain:
             scores += table.take(batch.at(offset), axis=0)
         return scores
 
+    def decode(self, sentences: Sequence[Sentence], scores: np.ndarray) -> list[Sentence]:
+        """The sentences with the tags that are best under these scores."""
+        lengths = np.array([len(sentence.words) for sentence in sentences])
+        tags = iter(np.array(self.labels, object)[best_labels(scores, lengths, self.transitions)].tolist())
+        return [Sentence(sentence.words, list(islice(tags, len(sentence.words)))) for sentence in sentences]
+
     def predict(self, sentences: Sequence[Sentence], describe: Describe) -> list[Sentence]:
-        names, tags = np.array(self.labels, object), []
-        for part in batches((sentence.words for sentence in sentences), len, _CELLS // len(names)):
-            described = self.described(part, describe)
-            labels = best_labels(self.scores(described), described.batch.lengths, self.transitions)
-            tags += names[labels].tolist()
-        rest = iter(tags)
-        return [Sentence(sentence.words, list(islice(rest, len(sentence.words)))) for sentence in sentences]
+        predicted = []
+        for part in batches(sentences, lambda sentence: len(sentence.words), _CELLS // len(self.labels)):
+            predicted += self.decode(part, self.scores(self.described(part, describe)))
+        return predicted
 
     def store(self) -> Stored:
         cells = np.flatnonzero(self.weights)

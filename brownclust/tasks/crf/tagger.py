@@ -117,12 +117,10 @@ class CrfTagger(CrfModel):
         if "O" not in chain.labels or not marks_spans(chain.labels):
             return
         outside = np.array([label == "O" for label in chain.labels], np.float32)
-
-        def dev_score(bias: float) -> float:
-            return training.score(
-                training.dev, replace(chain, bias=-bias * outside).predict(training.dev, self.describe)
-            )
-
-        if bias is None:
-            bias = max(_RECALL_BIASES, key=dev_score) if training.dev else 0.0
-        self.chain = replace(chain, bias=-bias * outside)
+        if bias is None and training.dev:
+            scores = chain.scores(chain.described(training.dev, self.describe))
+            predictions = (chain.decode(training.dev, scores - each * outside) for each in _RECALL_BIASES)
+            figures = [training.score(training.dev, predicted) for predicted in predictions]
+            smoothed = np.convolve(np.pad(figures, 1, "edge"), [1, 2, 1], "valid")  # F1 is jagged.
+            bias = _RECALL_BIASES[smoothed.argmax()]
+        self.chain = replace(chain, bias=-(bias or 0.0) * outside)

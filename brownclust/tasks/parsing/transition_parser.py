@@ -66,7 +66,7 @@ class SparseAttacher(Attacher):
 
     @classmethod
     def epochs(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
-        trust = 0 if training.clusters is None else settings.trust
+        trust = 0.0 if training.clusters is None else settings.trust or 0.0  # `tuned` has chosen it.
         plain, clustered = (cls.passes(treebank, training, settings, each) for each in (False, True))
         if trust in (0, 1):
             passes = clustered if trust else plain
