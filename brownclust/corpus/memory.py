@@ -88,7 +88,7 @@ def names_or_source(corpus: Any, reading: Reading) -> list[Any] | InMemory:
             f"the corpus is of type {type(corpus).__name__}; give files, lists of tokens or a column of texts"
         )
     rest = rows_of(corpus, reading.text_column or reading.json_field)
-    first = next(rest, [])
+    first: Any = next(rest, [])
     items = chain([first], rest)
     if isinstance(first, Integral):
         return InMemory(items, Items.IDS)
