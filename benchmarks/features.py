@@ -246,6 +246,7 @@ def embeddings(data: Path, scratch: Path) -> Iterator[Row]:
     yield row("Prefixes", seconds, PathFeatures(ours, window=1).sentence)
     started = time.perf_counter()
     with_vectors = PathFeatures(ours, window=1, vectors=True)
+    with_vectors.vectors_of([])  # They are made on first use.
     yield row("Prefixes and vectors", seconds + time.perf_counter() - started, with_vectors.sentence)
     for kind in ("Word2Vec", "FastText"):
         run = measure(sys.executable, "-c", EMBED % EMBEDDING_SETTINGS, kind, brown, scratch / kind)

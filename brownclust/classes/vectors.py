@@ -93,8 +93,9 @@ def vector_axes(clusters: Clustering) -> np.ndarray:
 
 
 def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Each row at length one, unless it is zero."""
-    return vectors * _inverse_root(np.einsum("ij,ij->i", vectors, vectors)).astype(np.float32)[:, None]
+    """Scales each row to length one in place, unless it is zero."""
+    vectors *= _inverse_root(np.einsum("ij,ij->i", vectors, vectors)).astype(np.float32)[:, None]
+    return vectors
 
 
 def class_vectors(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -107,5 +108,7 @@ def word_vectors(clusters: Clustering) -> np.ndarray:
     contexts = _contexts(clusters)
     right_axes, left_axes = np.split(_fit_axes(contexts) if clusters.axes is None else clusters.axes, 2)
     vectors = _unit_rows((contexts.right @ right_axes + contexts.left @ left_axes)[FIRST_WORD:])
-    leaning = _CLASS_TOKENS * class_vectors(vectors, clusters.labels)[clusters.labels]
-    return _unit_rows(vectors * clusters.counts[:, None].astype(np.float32) + leaning)
+    leanings = _CLASS_TOKENS * class_vectors(vectors, clusters.labels)
+    vectors *= clusters.counts[:, None].astype(np.float32)
+    vectors += leanings.take(clusters.labels, axis=0)
+    return _unit_rows(vectors)

@@ -10,7 +10,6 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.errors import BrownclustError, at_least
 from brownclust.features.lookup import Coverage, Lookup
-from brownclust.features.vectors import entry_vectors
 
 PREFIXES, WINDOW = (4, 6, 10, 20), 2
 """The defaults, from Turian et al. 2010."""
@@ -91,7 +90,8 @@ class PathFeatures:
         """The row of each of the look-up's entries."""
         if clusters.suffixes is not None:  # Each word has a row of its own, and so has each guess.
             self.entry_rows = np.minimum(np.arange(self.entry_rows.size, dtype=np.int32), self.unknown_row)
-        self._entry_vectors = entry_vectors(clusters) if vectors else None
+        if vectors and clusters.fetch_bigrams is None:
+            raise clusters.lacks("bigram counts")
         self._attributes: dict[int, list[list[str]]] = {}
 
     def _columns(self, pad: bool) -> dict[str, list[str]]:
@@ -119,12 +119,12 @@ class PathFeatures:
     def coverage(self, words: Iterable[str]) -> Coverage:
         return self.lookup.find(words).coverage()
 
-    @property
+    @cached_property
     def entry_vectors(self) -> np.ndarray:
         """The vector of each of the look-up's entries."""
-        if self._entry_vectors is None:
-            self._entry_vectors = entry_vectors(self.clusters)
-        return self._entry_vectors
+        from brownclust.features.vectors import entry_vectors  # SciPy is slow to import.
+
+        return entry_vectors(self.clusters)
 
     def vectors_of(self, words: Iterable[str]) -> np.ndarray:
         """(N, 32) float32. A guessed word gets the mean vector of its class, and an unknown one zeros."""

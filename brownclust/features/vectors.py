@@ -3,6 +3,7 @@
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
+from brownclust.classes.vectors import class_vectors, word_vectors
 
 
 def entry_vectors(clusters: Clustering, places: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -10,8 +11,6 @@ def entry_vectors(clusters: Clustering, places: np.ndarray | slice = slice(None)
 
     With `places`, it is for a look-up among only those words.
     """
-    from brownclust.classes.vectors import class_vectors, word_vectors  # SciPy is slow to import.
-
     vectors = word_vectors(clusters)[places]
     means = class_vectors(vectors, clusters.labels[places])
     return np.vstack([vectors, means, np.zeros_like(means[0])], dtype=np.float32)

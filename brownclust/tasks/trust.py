@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.features.vectors import entry_vectors
 from brownclust.tasks.protocol import VECTOR_UNIT, Sentence, Training
 from brownclust.tasks.settings import setting
 
@@ -90,6 +89,8 @@ def _independent_words(clusters: Clustering, sentences: Sequence[Sentence]) -> n
 
 def with_clusters(training: Training, clusters: Clustering) -> Training:
     """The training, given as much of these clusters as is safe to use."""
+    from brownclust.features.vectors import entry_vectors  # Running a model needs no SciPy.
+
     places = _independent_words(clusters, training.sentences)
     numbers = places.tolist()
     kept = replace(

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
@@ -35,9 +36,10 @@ class CrfModel(Model):
 
     @classmethod
     def train(cls, training: Training, settings: Any) -> Self:
-        from brownclust.tasks.crf.fitting import train_chain  # Running a model needs no numba.
-
-        model = cls(training.clusters, training.vectors())
+        with ThreadPoolExecutor(1) as pool:  # The vectors are made while numba loads.
+            vectors = pool.submit(training.vectors)
+            from brownclust.tasks.crf.fitting import train_chain  # Running a model needs no numba.
+        model = cls(training.clusters, vectors.result())
         model.chain, model.trust = train_chain(training, model.describe, model.features(training), settings)
         model.tune(training, settings)
         return model
