@@ -62,6 +62,14 @@ def test_a_text_scores_as_its_sentences_do_alone(model, sentences, monkeypatch):
         assert (score.tokens, score.oov) == (len(row) + 1, sum(word not in model for word in row))
 
 
+def test_a_long_text_scores_as_its_parts_sum(model, sentences):
+    words = [word for row in sentences(500, 8) for word in [*row, None]]
+    ids = np.array([model.ids.get(word, 0) for word in words], np.uint32)
+    terms, masses = model.mixture.parts(ids)
+    assert terms.sum((0, 1)) == pytest.approx(model.mixture.probabilities(ids), rel=1e-9)
+    assert masses.sum((0, 1)) == pytest.approx(1)
+
+
 def test_perplexity_is_given_with_and_without_unknown_words(model):
     rows = [["d0", "zzz", "v0"], [], ["d1", "n0"]]
     scores = [score for row in rows if row for score in model.word_scores(row)]

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
-from brownclust.lm.store import table as engine
 from brownclust.lm.store.contexts import advance, spread, unpack
 from brownclust.lm.store.layout import ROW_BYTES, ROWS_AT
 from brownclust.lm.store.levels import Level, ngram_ids
+from brownclust.lm.store.matching import STRETCH
 from brownclust.lm.store.numbering import Numbering
 from brownclust.lm.store.packing import FINE, Packer, pack
 from brownclust.lm.store.table import ABSENT, Table, interpolate, look_up
@@ -88,7 +88,7 @@ def plain(request):
 @pytest.mark.parametrize(("precision", "tolerance"), [(None, 1e-12), (FINE, 1e-5)])
 def test_every_way_of_looking_up_matches_the_definition(plain, precision, tolerance):
     table = pack(plain.unigrams, plain.levels, precision)
-    text = [*plain.text[: engine._STRETCH], *plain.draw(300)]
+    text = [*plain.text[:STRETCH], *plain.draw(300)]
     ids, expected = np.array(text, np.uint32), plain.probabilities(text)
     assert interpolate(table, ids) == pytest.approx(expected, rel=tolerance)
     for end in (0, 1, 7, len(text) - 1):

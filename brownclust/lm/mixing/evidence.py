@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL
-from brownclust.lm.store.matching import Matches, make_room, match
+from brownclust.lm.store.bits import choose
+from brownclust.lm.store.matching import STRETCH, Matches, make_room, match
 from brownclust.runtime.jit import inline, kernel, lean
 
 _FANOUT_BINS, _BACKOFF_BINS = 12, 8
@@ -44,6 +45,12 @@ def _fanout_bin(fanout: int) -> int:
 
 
 @inline
+def _state(fanout: int, backoff: float) -> int:
+    trust = _log2_bin(np.float32(1) / (backoff * backoff), _BACKOFF_BINS)
+    return _fanout_bin(fanout) * _BACKOFF_BINS + trust
+
+
+@inline
 def _take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
     """`emissions` is (T,): each word's probability within its class."""
     shape = (len(found.shares), emissions.size)
@@ -55,8 +62,7 @@ def _take_apart(found: Matches, emissions: np.ndarray) -> Evidence:
             evidence.terms[row, place] = found.shares[row, place] * reach[place] * emissions[place]
             evidence.masses[row, place] = (1.0 - backoff) * reach[place]
             reach[place] *= backoff
-            trust = _log2_bin(np.float32(1) / (backoff * backoff), _BACKOFF_BINS)
-            evidence.states[row, place] = _fanout_bin(found.fanouts[row, place]) * _BACKOFF_BINS + trust
+            evidence.states[row, place] = _state(found.fanouts[row, place], backoff)
     return evidence
 
 
@@ -76,27 +82,30 @@ def factor_columns(order: int, symbols: int) -> int:
 
 
 @kernel
-def find_cues(classes: np.ndarray, symbols: int, states: np.ndarray) -> np.ndarray:
-    """(T, 3): the columns that each place's context selects.
+def class_cues(classes: np.ndarray, symbols: int, order: int) -> np.ndarray:
+    """(T, 3): the columns that each place's context selects. `set_length_cues` fills in the first.
 
-    They stand for the length and fanout of the longest context that one component knows, given its `states`,
-    and for the `classes` of the last two words, as far as the order and the sentence go back.
+    The other two stand for the `classes` of the last two words, as far as the order and the sentence go back.
     """
-    order, cues = len(states), np.empty((classes.size, 3), np.uint32)
-    first = STATES + order * _FANOUT_BINS
+    cues, first = np.empty((classes.size, 3), np.uint32), STATES + order * _FANOUT_BINS
     for place in range(classes.size):
-        longest = 0
-        for row in range(order):
-            fanout = states[row, place] // _BACKOFF_BINS
-            longest = row * _FANOUT_BINS + fanout if fanout else longest
         last = classes[place - 1] if place > 0 else POOL  # Before a fragment nothing is known.
         last = last if order > 1 else BOUNDARY
         before = classes[place - 2] if place > 1 else POOL
         before = before if last != BOUNDARY and order > 2 else BOUNDARY
-        cues[place, 0] = STATES + longest
-        cues[place, 1] = first + last
-        cues[place, 2] = first + symbols + before
+        cues[place, 1], cues[place, 2] = first + last, first + symbols + before
     return cues
+
+
+@lean
+def set_length_cues(states: np.ndarray, cues: np.ndarray) -> None:
+    """The first cue is the length and fanout of the longest context that one component has `states` for."""
+    for place in range(len(cues)):
+        longest = 0
+        for row in range(len(states)):
+            fanout = states[row, place] // _BACKOFF_BINS
+            longest = choose(fanout > 0, row * _FANOUT_BINS + fanout, longest)
+        cues[place, 0] = STATES + longest
 
 
 @inline
@@ -117,6 +126,24 @@ def add_evidence(
             sums[1, place] += scale * evidence.masses[row, place]
 
 
+@inline
+def _add_row(
+    found: Matches,
+    row: int,
+    skipped: int,
+    states: np.ndarray,
+    cues: np.ndarray,
+    factors: np.ndarray,
+    own: np.ndarray,
+) -> None:
+    """One step of Horner's rule, from the shortest context to the longest, for both of a component's sums."""
+    shares, backoffs = found.shares[row, skipped:], found.backoffs[row, skipped:]
+    for place in range(len(cues)):
+        scale, backoff = factor(factors, row, states[row, place], cues, place), np.float64(backoffs[place])
+        own[0, place] = scale * shares[place] + backoff * own[0, place]
+        own[1, place] = scale * (1 - backoff) + backoff * own[1, place]
+
+
 @kernel
 def add_table(
     data: np.ndarray,
@@ -124,12 +151,31 @@ def add_table(
     symbols: np.ndarray,
     emissions: np.ndarray,
     cues: np.ndarray,
+    sets_cues: bool,
     weight: float,
     factors: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """`evidence_in` and `add_evidence` in one call, since passing Evidence through Python is slow."""
-    add_evidence(evidence_in(data, roots, symbols, emissions, len(factors)), cues, weight, factors, sums)
+    """As `evidence_in`, perhaps `set_length_cues`, and `add_evidence`; but without storing the Evidence."""
+    order, most = len(factors), min(symbols.size, STRETCH)
+    found, room = make_room(order, most + order)
+    states, own = np.empty((order, most), np.uint8), np.empty((2, most))
+    for start in range(0, symbols.size, STRETCH):
+        history, stretch_cues = min(start, order - 1), cues[start : start + STRETCH]
+        match(data, roots, symbols[start - history : start + STRETCH], found, room)
+        for row in range(order):
+            fanouts, backoffs = found.fanouts[row, history:], found.backoffs[row, history:]
+            for place in range(len(stretch_cues)):
+                states[row, place] = _state(fanouts[place], backoffs[place])
+        if sets_cues:
+            set_length_cues(states, stretch_cues)
+        own[:] = 0
+        for row in range(order):
+            _add_row(found, row, history, states, stretch_cues, factors, own)
+        for place in range(len(stretch_cues)):
+            at = np.uint64(start + place)
+            sums[0, at] += weight * emissions[at] * own[0, place]
+            sums[1, at] += weight * own[1, place]
 
 
 @kernel

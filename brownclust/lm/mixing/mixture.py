@@ -7,12 +7,22 @@ import numpy as np
 
 from brownclust.corpus.reading import POOL
 from brownclust.lm.mixing.component import Component
-from brownclust.lm.mixing.evidence import Evidence, add_evidence, add_table, find_cues, scale_orders
+from brownclust.lm.mixing.evidence import (
+    Evidence,
+    add_evidence,
+    add_table,
+    class_cues,
+    scale_orders,
+    set_length_cues,
+)
 
 
 def cues_of(coarsest: np.ndarray, symbols: int, evidence: Sequence[Evidence]) -> np.ndarray:
     """The cues come from the text in the coarsest classes, and from the middle component's contexts."""
-    return find_cues(coarsest, symbols, evidence[len(evidence) // 2].states)
+    states = evidence[len(evidence) // 2].states
+    cues = class_cues(coarsest, symbols, len(states))
+    set_length_cues(states, cues)
+    return cues
 
 
 def weighted_sums(
@@ -71,15 +81,13 @@ class Mixture(NamedTuple):
         if self.factors is None:
             parts = zip(self.weights.tolist(), self.components, strict=True)
             return sum((weight * part.probabilities(ids) for weight, part in parts), np.zeros(ids.size))
-        middle = self.components[len(self.components) // 2]
-        evidence = middle.evidence(ids, self.order)
-        cues, sums = self._cues(ids, [evidence]), np.zeros((2, ids.size))
-        for part, weight, factors in zip(self.components, self.weights.tolist(), self.factors, strict=True):
-            if part is middle:
-                add_evidence(evidence, cues, weight, factors, sums)
-            else:
-                text = part.symbols_of(ids), part.emissions.take(ids)
-                add_table(part.table.data, part.table.roots, *text, cues, weight, factors, sums)
+        coarsest, middle = self.components[1], len(self.components) // 2
+        cues = class_cues(coarsest.symbols_of(ids), coarsest.table.symbols, self.order)
+        sums, weights = np.zeros((2, ids.size)), self.weights.tolist()
+        for number in (middle, *range(middle), *range(middle + 1, len(weights))):
+            part, factors = self.components[number], self.factors[number]
+            inputs = part.table.data, part.table.roots, part.symbols_of(ids), part.emissions.take(ids)
+            add_table(*inputs, cues, number == middle, weights[number], factors, sums)
         return sums[0] / sums[1]
 
     def distribution(self, history: np.ndarray) -> np.ndarray:

@@ -88,7 +88,10 @@ def _put_logarithm(text: np.ndarray, at: int, value: float) -> int:
 
 @kernel
 def _lines(names: _Names, columns: np.ndarray, scores: np.ndarray, backoffs: np.ndarray) -> np.ndarray:
-    """A line for each n-gram, whose ids are `columns[:, i]`. A back-off weight of 1 is left out."""
+    """A line for each n-gram, whose ids are `columns[:, i]`.
+
+    A backoff of 1 is left out, but not a unigram's: pyctcdecode takes only those that have one for words.
+    """
     size = (2 * _NUMBER_BYTES + 2) * scores.size
     for symbol in columns.ravel():
         size += names.offsets[symbol + 1] - names.offsets[symbol]
@@ -102,7 +105,7 @@ def _lines(names: _Names, columns: np.ndarray, scores: np.ndarray, backoffs: np.
                 at += 1
                 text[at] = names.text[place]
             at += 1
-        if backoffs[line]:
+        if backoffs[line] or len(columns) == 1:
             text[at] = _TAB
             at = _put_logarithm(text, at + 1, backoffs[line])
         text[at] = _LINE_END

@@ -1,17 +1,16 @@
-"""What kernels need to read packed bytes quickly: unaligned loads, prefetching and counting bits."""
+"""What kernels need to read packed bytes quickly: fields at any bit, and choices without branches."""
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from brownclust.runtime.jit import inline
 
 LOAD_BYTES = 8
-_INT32, _INT64, _BYTE_POINTER = ir.IntType(32), ir.IntType(64), ir.IntType(8).as_pointer()
+_INT64 = ir.IntType(64)
 
 
 @intrinsic
@@ -26,21 +25,6 @@ def load(_context: Any, data: Any, at: Any) -> Any:
         return builder.load(builder.bitcast(builder.gep(array.data, [offset]), _INT64.as_pointer()), align=1)
 
     return types.int64(data, types.int64), generate
-
-
-@intrinsic
-def prefetch(_context: Any, array: Any, at: Any) -> Any:
-    """Start to bring element `at` of a contiguous array into the cache. Any offset is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(start, [arguments[1]]), _BYTE_POINTER)
-        form = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT32, _INT32, _INT32])
-        for_reading, keep_near, of_data = _INT32(0), _INT32(3), _INT32(1)
-        function = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-        builder.call(function, [address, for_reading, keep_near, of_data])
-
-    return types.void(array, types.int64), generate
 
 
 @intrinsic

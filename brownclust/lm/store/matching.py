@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.lm.store.bits import bit_length, choose, field, load, load_float, prefetch
+from brownclust.corpus.wide_loads import prefetch
+from brownclust.lm.store.bits import bit_length, choose, field, load, load_float
 from brownclust.lm.store.layout import (
     BACKS_OFF_AT,
     ORDER_AT,
@@ -29,6 +30,8 @@ from brownclust.lm.store.layout import (
 from brownclust.runtime.jit import inline, step
 
 ABSENT = np.uint32(0xFFFFFFFF)
+STRETCH = 1024
+"""So many places' matches stay in the processor's cache."""
 ROOT = np.dtype([("share", "f4"), ("backoff", "f4"), ("scale", "f4"), ("first", "u4"), ("fanout", "u4")])
 """A unigram's probability, and what it is as a `Context`."""
 _HIT = np.dtype([("place", "u4"), ("node", "u4"), ("scale", "f4")])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brownclust.lm.store.bits import prefetch
+from brownclust.corpus.wide_loads import prefetch
 from brownclust.runtime.jit import inline, kernel
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)

@@ -9,12 +9,10 @@ import numpy as np
 from brownclust.lm.store.bits import load
 from brownclust.lm.store.layout import BACKS_OFF_AT, ORDER_AT, ROW_BYTES, ROWS_AT, context_of, row_of
 from brownclust.lm.store.matching import ABSENT as ABSENT
-from brownclust.lm.store.matching import ROOT, Matches, make_room, match
+from brownclust.lm.store.matching import ROOT, STRETCH, Matches, make_room, match
 from brownclust.runtime.jit import inline, kernel, lean
 
 LOG_10 = np.log(10)
-_STRETCH = 1024
-"""So many places' matches stay in the processor's cache."""
 
 
 @lean
@@ -113,11 +111,11 @@ def _combine(found: Matches, skipped: int, backs_off: bool, probabilities: np.nd
 @kernel
 def _interpolate(data: np.ndarray, roots: np.ndarray, ids: np.ndarray, order: int) -> np.ndarray:
     probabilities = np.zeros(ids.size)
-    found, room = make_room(order, min(ids.size, _STRETCH + order))
-    for start in range(0, ids.size, _STRETCH):
+    found, room = make_room(order, min(ids.size, STRETCH + order))
+    for start in range(0, ids.size, STRETCH):
         history = min(start, order - 1)
-        match(data, roots, ids[start - history : start + _STRETCH], found, room)
-        _combine(found, history, load(data, BACKS_OFF_AT) != 0, probabilities[start : start + _STRETCH])
+        match(data, roots, ids[start - history : start + STRETCH], found, room)
+        _combine(found, history, load(data, BACKS_OFF_AT) != 0, probabilities[start : start + STRETCH])
     return probabilities
 
 
