@@ -1,10 +1,12 @@
 """Language models: speed and memory against KenLM, and test perplexity.
 
-With no part named, only the quick ones run. `kenlm` takes minutes and 7 GB of scratch space; `mix_books` and
-`perplexity` take minutes too.
+With no part named, only the quick ones run; the others take minutes, and up to 7 GB of scratch space. KenLM's
+programs must be on PATH. `word_by_word` also needs its `kenlm` module: in this Python, or in the one that
+KENLM_PYTHON names. `mixture` compares with the `brownclust` command of version 0.1, which RELEASED names.
 """
 
 import json
+import os
 import sys
 from functools import cache
 from itertools import islice
@@ -24,6 +26,32 @@ for call, items in ((model.score, lines), (model.next, [line.split()[:3] for lin
     for item in items:
         call(item)
     print((time.perf_counter() - started) / len(items) * 1e6)
+"""
+WORD_BY_WORD = """
+import importlib, sys, time
+kenlm = importlib.import_module(sys.argv[1])
+model, words = kenlm.Model(sys.argv[2]), open(sys.argv[3], encoding="utf-8").read().split()[:
+int(sys.argv[4])] before, after, times = kenlm.State(), kenlm.State(), [] for _ in range(3): started =
+time.perf_counter() for word in words: model.BaseScore(before, word, after) before, after = after, before
+times.append(time.perf_counter() - started) print(min(times) / len(words) * 1e6)
+"""
+SAMPLING = """
+import random, sys, time, brownclust
+model, temperature = brownclust.LanguageModel.load(sys.argv[1]), float(sys.argv[2])
+
+def by_next(count):
+    for _ in range(count):
+        words = []
+        while words[-1:] != ["<end of sentence>"]:
+            names, chances = zip(*model.next(words, None))
+            words += random.choices(names, [chance ** (1 / temperature) for chance in chances])
+        yield words[:-1]
+
+for sample, count in ((lambda count: model.sample(count, temperature=temperature), 100), (by_next, 3)):
+    model.next(next(model.sample(1, temperature=temperature)))
+    started = time.perf_counter()
+    tokens = sum(len(words) + 1 for words in sample(count))
+    print((time.perf_counter() - started) / tokens * 1e6)
 """
 
 
@@ -93,7 +121,7 @@ def sentences(data, scratch):
 
 def kenlm(data, scratch):
     """lmplz ends with an ARPA file, so our export is timed too. It gets more memory than we use."""
-    arpa, binary = scratch / "books.arpa", scratch / "books.binary"
+    arpa = scratch / "books.arpa"
     model, training = trained(data, scratch, "books", "word")
     yield row("train, books", "brownclust", training)
     yield row("export ARPA", "brownclust", lm("export", model, "-o", arpa))
@@ -101,14 +129,83 @@ def kenlm(data, scratch):
         peer("lmplz"), "-o", 5, "-S", "4G", "-T", scratch, stdin=data / "corpora/books.txt", stdout=arpa
     )
     yield row("train, books", "lmplz -S 4G", run)
-    yield row("make it loadable", "build_binary", measure(peer("build_binary"), arpa, binary))
-    arpa.unlink()
-    for name, text in scored_texts(data).items():
-        yield row(f"score {name}", "brownclust", lm("perplexity", model, text, repeat=2))
-        yield row(f"score {name}", "brownclust --threads 1", lm("perplexity", model, text, threads=1))
-        yield row(
-            f"score {name}", "query", measure(peer("query"), "-v", "summary", binary, stdin=text, repeat=2)
-        )
+
+
+def made(path, *command, **streams):
+    """A file that several parts need, and only the first makes."""
+    if not path.exists():
+        measure(*command, **streams)
+    return path
+
+
+def kenlm_arpa(text, path):
+    command = peer("lmplz"), "-o", 5, "-S", "3G", "-T", path.parent, "--skip_symbols"
+    return made(path, *command, stdin=text, stdout=path)
+
+
+def scoring(data, scratch):
+    """books-2 with a word 5-gram of books-1, against KenLM's fastest file and its smallest."""
+    warm(data, scratch)
+    training, text = data / "corpora/books-1.txt", data / "corpora/books-2.txt"
+    arpa, model = kenlm_arpa(training, scratch / "books-1.arpa"), scratch / "books-1.lm"
+    made(model, BROWNCLUST, "lm", "train", training, "--kind", "word", "-o", model)
+    run = lm("perplexity", model, text, repeat=2)
+    figures = {"File, bytes": model.stat().st_size, "Perplexity": json.loads(run.output)["perplexity"]}
+    yield row("score books-2", "brownclust", run) | figures
+    for name, options in {"probing": ["probing"], "trie": ["-q", 8, "-b", 8, "-a", 22, "trie"]}.items():
+        binary = scratch / f"books-1.{name}"
+        made(binary, peer("build_binary"), *options, arpa, binary)
+        run = measure(peer("query"), "-v", "summary", binary, stdin=text)
+        figures = {"File, bytes": binary.stat().st_size, "Perplexity": float(run.output.split()[3])}
+        yield row("score books-2", f"query, {name}", run) | figures
+
+
+def importing(data, scratch):
+    """From KenLM's ARPA file of books-1 to a file that opens at once."""
+    warm(data, scratch)
+    lm("import", scratch / "sample-word", "-o", scratch / "imported.lm")
+    arpa = kenlm_arpa(data / "corpora/books-1.txt", scratch / "books-1.arpa")
+    yield row("load ARPA", "brownclust", lm("import", arpa, "-o", scratch / "imported.lm"))
+    yield row("load ARPA", "build_binary", measure(peer("build_binary"), arpa, scratch / "imported.probing"))
+
+
+def mixture(data, scratch):
+    """brown with the default mixture of ptb, as each version trains it."""
+    ptb = data / "lm/ptb"
+    for name, program in {"brownclust": BROWNCLUST, "0.1": os.environ["RELEASED"]}.items():
+        model = scratch / f"mixture-{name}.lm"
+        made(model, program, "lm", "train", ptb / "train.txt", "--valid", ptb / "valid.txt", "-o", model)
+        for text in (ptb / "train.txt", data / "corpora/brown.txt"):
+            run = measure(program, "lm", "perplexity", model, text, "--threads", THREADS, repeat=2)
+            yield row(f"score {text.name}", name, run) | {"File, bytes": model.stat().st_size}
+
+
+def ptb_model(data, scratch, kind):
+    ptb, model = data / "lm/ptb", scratch / f"ptb-{kind}-5.lm"
+    options = "--valid", ptb / "valid.txt", "--kind", kind, "-o", model
+    return made(model, BROWNCLUST, "lm", "train", ptb / "train.txt", *options)
+
+
+def word_by_word(data, scratch):
+    """`BaseScore` in a Python loop over ptb's test words."""
+    arpa = kenlm_arpa(data / "lm/ptb/train.txt", scratch / "ptb.arpa")
+    for python, module, model, words in (
+        (os.environ.get("KENLM_PYTHON", sys.executable), "kenlm", arpa, 70_000),
+        (sys.executable, "brownclust.kenlm", arpa, 70_000),
+        (sys.executable, "brownclust.kenlm", ptb_model(data, scratch, "word"), 70_000),
+        (sys.executable, "brownclust.kenlm", ptb_model(data, scratch, "mix"), 3000),
+    ):
+        run = measure(python, "-c", WORD_BY_WORD, module, model, data / "lm/ptb/test.txt", words)
+        yield {"Module": module, "Model": model.name, "µs a word": float(run.output)}
+
+
+def sampling(data, scratch):
+    """µs a token, with ptb's models."""
+    for kind in ("word", "mix"):
+        for temperature in (1, 0.8):
+            run = measure(sys.executable, "-c", SAMPLING, ptb_model(data, scratch, kind), temperature)
+            own, loop = map(float, run.output.split())
+            yield {"Kind": kind, "Temperature": temperature, "sample": own, "Loop over next": loop}
 
 
 def mix_books(data, scratch):
@@ -128,4 +225,7 @@ def perplexity(data, scratch):
 if __name__ == "__main__":
     if len(sys.argv) == 2:
         sys.argv += ["speed", "sentences"]
-    main(__doc__, [speed, sentences, kenlm, mix_books, perplexity])
+    main(
+        __doc__,
+        [speed, sentences, kenlm, scoring, importing, mixture, word_by_word, sampling, mix_books, perplexity],
+    )

@@ -113,3 +113,24 @@ def test_kenlm_agrees_on_our_arpa_file_and_on_its_own(models, texts, tmp_path):
         summary = run(["query", "-v", "summary", tmp_path / name], "test.txt").splitlines()[:4]
         figures = [float(line.split(b"\t")[1]) for line in summary]
         assert figures == pytest.approx([with_oov, without, oov, tokens], rel=tolerance)
+
+
+def test_a_mix_of_word_models_exports_as_one_file_whose_probabilities_sum_to_one(models, sentences, tmp_path):
+    other = LanguageModel.train([[*row, "over"] for row in sentences(60, 7)], kind="word", order=2)
+    other.export(tmp_path / "other.arpa")
+    mix = LanguageModel.mix([models["word"], tmp_path / "other.arpa"], weights=[0.7, 0.3])
+    mix.export(tmp_path / "mix.arpa")
+    read, back = Arpa(tmp_path / "mix.arpa"), LanguageModel.load(tmp_path / "mix.arpa")
+    for row in [*sentences(20, 0), ["n0", "over", "d0"]]:
+        for end in range(1, len(row) + 1):
+            if ("<s>", *row[:end])[-4:] in read.grams:
+                last = [model.word_scores(row[:end], end=False)[-1][1] for model in (mix, back)]
+                assert last[0] == pytest.approx(last[1], abs=1e-5)
+            assert sum(chance for _, chance in back.next(row[:end], None)) == pytest.approx(1, abs=1e-4)
+    with pytest.raises(BrownclustError, match="holds class models"):
+        LanguageModel.mix([models["class"], other], weights=[0.5, 0.5]).export(tmp_path / "folder")
+
+
+def test_every_unigram_has_the_back_off_column_that_pyctcdecode_looks_for():
+    text = b"".join(LanguageModel.train([["a", "b"]], kind="word", order=1).arpa()).decode()
+    assert [line.count("\t") for line in text.splitlines() if "\t" in line] == [2] * 5

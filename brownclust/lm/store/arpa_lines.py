@@ -99,10 +99,10 @@ def _number(text: np.ndarray, start: int) -> tuple[int, float]:
 
 
 @lean
-def split_lines(text: np.ndarray, size: int, lines: Lines) -> tuple[int, int]:
+def split_lines(text: np.ndarray, size: int, lines: Lines) -> tuple[int, int, bool]:
     """Of `size` bytes of whole lines, which padding follows. Stops at a line that has the wrong form.
 
-    Returns the number of lines filled in, and the number passed: negated and less one, if it stopped.
+    Returns the number of lines filled in, the number passed, and whether it stopped.
     """
     at = filled = passed = 0
     while at < size:
@@ -120,8 +120,8 @@ def split_lines(text: np.ndarray, size: int, lines: Lines) -> tuple[int, int]:
                 at, backoff = _number(text, at)
                 at = _skip_gap(text, at)
             if not whole or np.isnan(score + backoff) or _byte(text, at) != _LINE_END:
-                return filled, -1 - passed
+                return filled, passed, True
             lines.numbers[filled], lines.scores[filled], lines.backoffs[filled] = passed, score, backoff
             filled += 1
         at, passed = at + 1, passed + 1
-    return filled, passed
+    return filled, passed, False

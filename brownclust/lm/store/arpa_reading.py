@@ -55,11 +55,11 @@ class _Chunk(NamedTuple):
 class _Parsed(NamedTuple):
     chunk: _Chunk
     lines: int  # How many the chunk has, or how many come before a faulty one
+    faulty: bool
     numbers: np.ndarray  # Of each n-gram's line in the chunk
     words: np.ndarray  # (N, length): their numbers in the lexicon
     scores: np.ndarray
     backoffs: np.ndarray
-    fault: str | None = None
 
 
 def _title_at(text: bytes, start: int) -> int:
@@ -113,22 +113,12 @@ def _parse(chunk: _Chunk, lexicon: Lexicon) -> _Parsed:
     most = len(chunk.text) // (2 * chunk.length + 2) + 1
     places = np.empty((2, most, chunk.length), np.int64)
     lines = Lines(np.empty(most, np.uint32), *np.empty((2, most), np.float32), *places)
-    size, passed = (0, 1) if chunk.is_title else split_lines(text, len(chunk.text), lines)
+    size, passed, faulty = (0, 1, False) if chunk.is_title else split_lines(text, len(chunk.text), lines)
     words = lexicon.intern(text, lines.starts[:size].ravel(), lines.ends[:size].ravel())
-    values = (
-        lines.numbers[:size],
-        words.reshape(size, chunk.length),
-        lines.scores[:size].copy(),
-        lines.backoffs[:size].copy(),
+    numbers, scores, backoffs = (
+        array[:size].copy() for array in (lines.numbers, lines.scores, lines.backoffs)
     )
-    if passed >= 0:
-        return _Parsed(chunk, passed, *values)
-    return _Parsed(
-        chunk,
-        -1 - passed,
-        *values,
-        f"not a log probability, {chunk.length} word{'s' * (chunk.length > 1)} and perhaps a back-off weight",
-    )
+    return _Parsed(chunk, passed, faulty, numbers, words.reshape(size, chunk.length), scores, backoffs)
 
 
 class _Symbols:
@@ -226,8 +216,9 @@ class _Reader:
         elif self._length > len(self._sizes):
             if parsed.chunk.text.strip():
                 raise self._error("text follows \\end\\", fix="keep one model in a file")
-        elif parsed.fault:
-            raise self._error(parsed.fault, parsed.lines)
+        elif parsed.faulty:
+            words = "1 word" if self._length == 1 else f"{self._length} words"
+            raise self._error(f"not a log probability, {words} and perhaps a back-off weight", parsed.lines)
         elif parsed.scores.size:
             if parsed.scores.max() > _ROUNDING:
                 raise self._error("a log probability above 0", int(parsed.numbers[parsed.scores.argmax()]))
