@@ -47,7 +47,7 @@ def _log10(values: np.ndarray) -> np.ndarray:
 
 def _backoffs(blend: Blend, contexts: Numbering, longer: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """What each context leaves for unseen ids, over what its suffix gives those ids."""
-    numbers = contexts.add(longer[:, :-1])
+    numbers = contexts.add(longer)
     left = 1 - np.bincount(numbers, probabilities, len(contexts))
     left_by_suffix = 1 - np.bincount(numbers, _probabilities(blend, longer[:, 1:]), len(contexts))
     return np.divide(

@@ -13,7 +13,7 @@ from brownclust.corpus.reading import BOUNDARY, FIRST_WORD, POOL
 from brownclust.errors import BrownclustError
 from brownclust.files.text import PathName, display_name, peek, read_bytes
 from brownclust.lm.store.arpa_lines import Lines, split_lines
-from brownclust.lm.store.backing_off import Collector, RepeatedError
+from brownclust.lm.store.backing_off import Collector, RepeatedError, gathered
 from brownclust.lm.store.table import ABSENT, Table
 from brownclust.runtime.machine import check_room, ordered_map
 from brownclust.runtime.progress import Progress
@@ -140,7 +140,7 @@ class _Symbols:
         self._symbols[[self._unknown, *self._numbers]] = np.arange(POOL, FIRST_WORD + len(numbers))
 
     def of(self, numbers: np.ndarray) -> np.ndarray:
-        return self._symbols.take(numbers)
+        return gathered(self._symbols, numbers.ravel()).reshape(numbers.shape)
 
     def unigrams(self, scores: np.ndarray, backoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """BOUNDARY has the end mark's probability, and the start mark's backoff."""
@@ -287,7 +287,7 @@ class _Reader:
             for parsed in self._longer_ngrams(threads):
                 rows = symbols.within_sentences(parsed.words)
                 collector.add(symbols.of(parsed.words[rows]), parsed.scores[rows], parsed.backoffs[rows])
-            return symbols.words, collector.finish()
+            return symbols.words, collector.finish(threads)
         except RepeatedError as repeated:
             ngram = symbols.spell(repeated.symbols)
             raise BrownclustError(f"{self._name}: the n-gram {ngram!r} is listed twice; keep one") from None

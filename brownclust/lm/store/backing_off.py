@@ -4,7 +4,7 @@ A pruned model may lack an n-gram's context or suffix. Such a *blank* is added, 
 backing off gives it and a backoff of 1, so that no score changes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from brownclust.lm.store.numbering import Numbering
 from brownclust.lm.store.packing import pack
 from brownclust.lm.store.table import Table
 from brownclust.runtime.jit import kernel
+from brownclust.runtime.machine import ordered_map
 
 
 class RepeatedError(Exception):
@@ -24,37 +25,72 @@ class RepeatedError(Exception):
 
 
 @kernel
-def _sorted_by(keys: np.ndarray, order: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """`order`, sorted stably by `keys`, which go with it. Fills in how often each key occurs."""
+def gathered(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Unlike `take`, makes no 64-bit copy of the places."""
+    result = np.empty(places.size, values.dtype)
+    for at in range(places.size):
+        result[at] = values[places[at]]
+    return result
+
+
+@kernel
+def _sort_by(keys: np.ndarray, order: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`order`, sorted stably by the `keys` that go with it, which are used up. Counts each key."""
     for key in keys:
         counts[key] += 1
     cursors, total = np.empty_like(counts), 0
     for key in range(counts.size):
         cursors[key], total = total, total + counts[key]
-    places, result = np.empty_like(order), np.empty_like(order)
     for at in range(keys.size):
-        places[at] = cursors[keys[at]]
-        cursors[keys[at]] += 1
+        key = keys[at]
+        keys[at] = cursors[key]
+        cursors[key] += 1
+    result = np.empty_like(order)
     for at in range(keys.size):
-        result[places[at]] = order[at]
+        result[keys[at]] = order[at]
     return result
 
 
+class _Column:
+    """An array that grows."""
+
+    def __init__(self, dtype: type, room: int) -> None:
+        self._room: np.ndarray = np.empty(room, dtype)
+        self.values = self._room[:0]
+
+    def extend(self, values: np.ndarray) -> None:
+        start, end = self.values.size, self.values.size + values.size
+        if end > self._room.size:
+            self._room = np.concatenate([self.values, np.empty(values.size + end // 2, self._room.dtype)])
+        self._room[start:end] = values
+        self.values = self._room[:end]
+
+
 class _Grams:
-    """The n-grams of one length, numbered as they come. Each list holds pieces of one array."""
+    """The n-grams of one length, numbered as they come. The blanks come last."""
 
-    def __init__(self, length: int, room: int) -> None:
-        self.numbering = Numbering(length, room)
-        self.scores, self.backoffs = [np.empty(0, np.float32)], [np.empty(0, np.float32)]
-        self.words, self.contexts = [np.empty(0, np.uint32)], [np.empty(0, np.uint32)]
-        self.blank_suffixes = [np.empty(0, np.uint32)]
+    def __init__(self, length: int, room: int, longest: bool) -> None:
+        """Nothing is looked up among the `longest`, and they have no backoffs."""
+        self.numbering = Numbering(length, 0 if longest else room)
+        self.scores, self.backoffs = _Column(np.float32, room), _Column(np.float32, 0 if longest else room)
+        self.words, self.contexts = _Column(np.uint32, room), _Column(np.uint32, room)
+        self.blank_suffixes = _Column(np.uint32, 0)
 
+    def fill_blanks(self, shorter_scores: np.ndarray, shorter_backoffs: np.ndarray) -> None:
+        contexts = self.contexts.values[self.scores.values.size :]
+        self.scores.extend(shorter_backoffs[contexts] + shorter_scores[self.blank_suffixes.values])
+        self.backoffs.extend(np.zeros(contexts.size, np.float32))
 
-def _joined(pieces: list[np.ndarray]) -> np.ndarray:
-    """Empties the list, to free its memory."""
-    whole = np.concatenate(pieces)
-    pieces.clear()
-    return whole
+    def sorted(self, shorter: np.ndarray, symbols: int) -> tuple[np.ndarray, np.ndarray]:
+        """The number of each node, given those of the length below; and the fanouts of those."""
+        nodes, fanouts = np.empty_like(shorter), np.zeros_like(shorter)
+        nodes[shorter] = np.arange(shorter.size, dtype=np.uint32)
+        words, contexts = self.words.values, gathered(nodes, self.contexts.values)
+        order = np.arange(words.size, dtype=np.uint32)
+        if np.count_nonzero(words[1:] < words[:-1]):
+            order = _sort_by(words.copy(), order, np.zeros(symbols, np.uint32))
+            contexts = gathered(contexts, order)
+        return _sort_by(contexts, order, fanouts), fanouts
 
 
 class Collector:
@@ -65,8 +101,10 @@ class Collector:
 
     def __init__(self, unigrams: np.ndarray, backoffs: np.ndarray, sizes: Sequence[int]) -> None:
         self._unigrams, self._backoffs = unigrams, backoffs
-        rooms = [*sizes[:-1], 0] if sizes else []  # Nothing is looked up among the longest.
-        self._grams = {length: _Grams(length, room) for length, room in enumerate(rooms, 2)}
+        longest = len(sizes) + 1
+        self._grams = {
+            length: _Grams(length, size, length == longest) for length, size in enumerate(sizes, 2)
+        }
 
     def add(self, rows: np.ndarray, scores: np.ndarray, backoffs: np.ndarray) -> None:
         """`rows` is (N, length) uint32. BOUNDARY is the start mark at the start, and else the end mark."""
@@ -76,45 +114,48 @@ class Collector:
             numbers = grams.numbering.add(rows)
             if len(grams.numbering) < known + len(rows):
                 raise RepeatedError(rows[np.argmax(numbers != known + np.arange(len(rows)))].tolist())
-            grams.backoffs.append(np.where(rows[:, -1] == BOUNDARY, np.float32(0), backoffs))
-        grams.scores.append(scores)
+            grams.backoffs.extend(np.where(rows[:, -1] == BOUNDARY, np.float32(0), backoffs))
+        grams.scores.extend(scores)
         self._link(rows)
 
     def _link(self, rows: np.ndarray) -> np.ndarray:
         """Note these n-grams' contexts, adding what is missing below them. Returns their suffixes'
         numbers."""
         length = rows.shape[1]
-        contexts, suffixes = rows[:, 0].copy(), rows[:, 1]
+        contexts, suffixes = rows[:, 0], rows[:, 1]
         if length > 2:
             shorter = self._grams[length - 1]
             known = len(shorter.numbering)
-            contexts, suffixes = shorter.numbering.add(rows[:, :-1]), shorter.numbering.add(rows[:, 1:])
+            contexts, suffixes = shorter.numbering.add(rows), shorter.numbering.add(rows, first=1)
             if len(shorter.numbering) > known:
-                shorter.blank_suffixes.append(self._link(shorter.numbering.rows[known:]).copy())
-        self._grams[length].words.append(rows[:, -1].copy())
-        self._grams[length].contexts.append(contexts)
+                shorter.blank_suffixes.extend(self._link(shorter.numbering.rows[known:]))
+        self._grams[length].words.extend(rows[:, -1])
+        self._grams[length].contexts.extend(contexts)
         return suffixes
 
-    def finish(self) -> Table:
-        scores, backoffs, levels = self._unigrams, self._backoffs, []
-        order = np.arange(scores.size, dtype=np.uint32)  # The number of each node of the length below
-        for length, grams in self._grams.items():
-            words, contexts, suffixes = map(_joined, (grams.words, grams.contexts, grams.blank_suffixes))
-            blanks = backoffs[contexts[contexts.size - suffixes.size :]] + scores[suffixes]
-            grams.scores.append(blanks)
-            grams.backoffs.append(np.zeros_like(blanks))
-            grams.numbering = Numbering(length)
-            nodes, fanouts, backoffs = np.empty_like(order), np.zeros_like(order), backoffs.take(order)
-            nodes[order] = np.arange(order.size, dtype=np.uint32)
-            order = _sorted_by(
-                words, np.arange(words.size, dtype=np.uint32), np.zeros(self._unigrams.size, np.uint32)
-            )
-            order = _sorted_by(nodes.take(contexts.take(order)), order, fanouts)
-            scores = _joined(grams.scores)
-            levels.append(Level(fanouts, backoffs, words.take(order), scores.take(order)))
-            backoffs = _joined(grams.backoffs)
+    def _unsorted_levels(self) -> Iterator[tuple[Level, np.ndarray, np.ndarray]]:
+        """Each level, still in order of number but for its fanouts; and the numbers of its contexts and
+        nodes."""
+        scores, backoffs = self._unigrams, self._backoffs
+        shorter = np.arange(scores.size, dtype=np.uint32)
+        for grams in self._grams.values():
+            del grams.numbering
+        for length in list(self._grams):
+            grams = self._grams.pop(length)
+            grams.fill_blanks(scores, backoffs)
+            order, fanouts = grams.sorted(shorter, self._unigrams.size)
+            yield Level(fanouts, backoffs, grams.words.values, grams.scores.values), shorter, order
+            scores, backoffs, shorter = grams.scores.values, grams.backoffs.values, order
+
+    def finish(self, threads: int = 1) -> Table:
+        levels = list(ordered_map(_in_order, self._unsorted_levels(), threads - 1))
         _refuse_repeats(levels)
-        return pack(self._unigrams, levels, backs_off=True)
+        return pack(self._unigrams, levels, backs_off=True, threads=threads)
+
+
+def _in_order(unsorted: tuple[Level, np.ndarray, np.ndarray]) -> Level:
+    (fanouts, backoffs, words, scores), contexts, nodes = unsorted
+    return Level(fanouts, gathered(backoffs, contexts), gathered(words, nodes), gathered(scores, nodes))
 
 
 def _refuse_repeats(levels: list[Level]) -> None:

@@ -1,8 +1,10 @@
 """Packs levels into a table, in one pass and a branch at a time. `layout` describes the result."""
 
 import io
+import operator
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from brownclust.lm.store.levels import Level
 from brownclust.lm.store.numbering import Numbering
 from brownclust.lm.store.table import Table
 from brownclust.runtime.jit import inline, kernel
+from brownclust.runtime.machine import ordered_map
 
 FINE = 20
 """The precision that changes no probability by more than about one part in a million."""
@@ -229,7 +232,9 @@ class Packer:
         *,
         spill: bool = False,
         backs_off: bool = False,
+        threads: int = 1,
     ) -> None:
+        self._workers = threads if threads > 1 else 0
         self._precision = None if backs_off else precision
         self._symbols, self._spill, self._backs_off = symbols, spill, backs_off
         self._bigrams = np.empty(0, np.uint32), np.empty(0, np.float32)  # Words and weights, not yet written
@@ -261,11 +266,13 @@ class Packer:
         (words, weights), size = self._bigrams, levels[0].fanouts.size
         self._bigrams = words[size:], weights[size:]
         words, weights = words[:size], weights[:size]
+        jobs = []
         for row, level in zip(self._rows[1:-1], levels, strict=True):
             longer_weights, contexts = self._values(level)
-            row.add(words, weights, contexts)
+            jobs.append(partial(row.add, words, weights, contexts))
             words, weights = level.words, longer_weights
-        self._rows[-1].add(words, weights, None)
+        jobs.append(partial(self._rows[-1].add, words, weights, None))
+        list(ordered_map(operator.call, jobs[::-1], self._workers))  # The longest are the most.
 
     def _values(self, level: Level) -> tuple[np.ndarray, np.ndarray]:
         """The weights, and the bits of each context's (backoff, scale, fanout)."""
@@ -294,9 +301,14 @@ class Packer:
 
 
 def pack(
-    unigrams: np.ndarray, levels: Sequence[Level], precision: int | None = FINE, *, backs_off: bool = False
+    unigrams: np.ndarray,
+    levels: Sequence[Level],
+    precision: int | None = FINE,
+    *,
+    backs_off: bool = False,
+    threads: int = 1,
 ) -> Table:
     """The table of whole levels. See `Packer`."""
-    packer = Packer(unigrams.size, len(levels) + 1, precision, backs_off=backs_off)
+    packer = Packer(unigrams.size, len(levels) + 1, precision, backs_off=backs_off, threads=threads)
     packer.add(levels)
     return packer.finish(unigrams)
