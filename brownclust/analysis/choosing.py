@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
-from brownclust.clustering.objective import class_bigrams, dense_counts, merge_dense
+from brownclust.clustering.objective import class_bigrams
 from brownclust.clustering.recount import count_for
 from brownclust.corpus.counts import BigramCounts, pack_pairs, sum_equal, unpack_pairs
 from brownclust.corpus.reading import (
@@ -71,7 +71,8 @@ class _ClassModel:
 
     def __init__(self, train: BigramCounts, held_out: BigramCounts) -> None:
         self.sizes = train.unigrams.astype(np.float64)
-        self.counts = dense_counts(train)
+        self.counts = np.zeros((self.sizes.size, self.sizes.size))
+        self.counts[unpack_pairs(train.pairs)] = train.counts
         self.kinds = np.count_nonzero(self.counts, axis=1)
         self.left, self.right = (ids.astype(np.intp) for ids in unpack_pairs(held_out.pairs))
         self.weights = held_out.counts
@@ -88,9 +89,9 @@ class _ClassModel:
     def merge(self, kept: int, gone: int, tidy: bool) -> None:
         counts = self.counts
         self.kinds -= (counts[:, kept] > 0) & (counts[:, gone] > 0)
-        merge_dense(counts, kept, gone)
-        self.sizes[kept] += self.sizes[gone]
-        self.sizes[gone] = 0
+        for table in (counts, counts.T, self.sizes):
+            table[kept] += table[gone]
+            table[gone] = 0
         self.kinds[kept] = np.count_nonzero(counts[kept])
         self.left[self.left == gone], self.right[self.right == gone] = kept, kept
         if tidy:

@@ -3,13 +3,15 @@
 Brown et al. 1992 show in section 3 that the classes which maximise it give the likeliest class bigram model.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
+from brownclust.clustering.information import f_table, g
 from brownclust.corpus.counts import BigramCounts, pack_pairs, unpack_pairs
 from brownclust.corpus.reading import BOUNDARY, FIRST_WORD
-from brownclust.runtime.jit import lean
+from brownclust.runtime.jit import inline, lean
 
 _CELLS_PER_PAIR = 2
 """Up to this size, adding into a table of all pairs of classes beats sorting the bigrams."""
@@ -57,41 +59,34 @@ def mutual_information(bigrams: BigramCounts) -> float:
     return float(np.sum(counts * np.log2(counts * total / expected)) / total) if total else 0.0
 
 
-def dense_counts(by_class: BigramCounts) -> np.ndarray:
-    """(K, K) float64: how often each slot's class is followed by each other's."""
-    counts = np.zeros((by_class.unigrams.size,) * 2)
-    counts[unpack_pairs(by_class.pairs)] = by_class.counts
-    return counts
+@inline
+def _pool(kept: np.ndarray, gone: np.ndarray, table: np.ndarray) -> float:
+    """Move one line of counts onto another. Returns the sum of their g."""
+    gain = 0.0
+    for at in range(kept.size):
+        if gone[at] > 0:
+            gain += g(table, kept[at], gone[at])
+            kept[at] += gone[at]
+            gone[at] = 0
+    return gain
 
 
-def merge_dense(counts: np.ndarray, kept: int, gone: int) -> None:
-    """Move one class's row and column of `dense_counts` onto another's."""
-    for table in (counts, counts.T):
-        table[kept] += table[gone]
-        table[gone] = 0
-
-
-def _x_log_x(counts: np.ndarray) -> float:
-    return float(np.sum(counts * np.log2(np.maximum(counts, 1))))
+@lean
+def _merge_loss(counts: np.ndarray, totals: np.ndarray, kept: int, gone: int, table: np.ndarray) -> float:
+    """Merge two slots, and return the paper's L in nats times bigrams."""
+    spread = _pool(totals[:, kept], totals[:, gone], table)
+    rows = _pool(counts[kept], counts[gone], table)
+    return spread - rows - _pool(counts[:, kept], counts[:, gone], table)
 
 
 def merge_losses(by_class: BigramCounts, merges: np.ndarray) -> np.ndarray:
     """What each of these merges of classes takes from `mutual_information`, in bits."""
-    counts = dense_counts(by_class)
-    if by_class.stream:
-        counts[BOUNDARY] = counts[:, BOUNDARY] = 0
-
-    def information(slots: list[int]) -> float:
-        """The terms of I that involve these slots, in bits times bigrams: the paper's s."""
-        rows, columns = counts[slots], counts[:, slots]
-        cells = _x_log_x(rows) + _x_log_x(columns) - _x_log_x(rows[:, slots])
-        return cells - _x_log_x(rows.sum(1)) - _x_log_x(columns.sum(0))
-
+    left, right, pair_counts = informative_pairs(by_class)
+    counts = np.zeros((by_class.unigrams.size,) * 2, np.int64)
+    counts[left, right] = pair_counts
+    totals, table = np.stack([counts.sum(1), counts.sum(0)]), f_table(int(by_class.unigrams.sum()))
     slots, losses = list(range(FIRST_WORD, len(counts))), []
     for zero, one in merges.tolist():
-        kept, gone = slots[zero], slots[one]
-        before = information([kept, gone])
-        merge_dense(counts, kept, gone)
-        losses.append(before - information([kept]))
-        slots.append(kept)
-    return np.array(losses) / max(1, counts.sum())
+        losses.append(_merge_loss(counts, totals, slots[zero], slots[one], table))
+        slots.append(slots[zero])
+    return np.array(losses) / (math.log(2) * max(1, pair_counts.sum()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -11,8 +12,9 @@ from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.priors import no_priors, spelling_priors
 from brownclust.clustering.exchange.reassign import Exchange
 from brownclust.clustering.exchange.schedule import EFFORTS
+from brownclust.clustering.exchange.subtrees import balanced_suffixes
 from brownclust.clustering.graph import Graph, build_graph
-from brownclust.clustering.hierarchy import assemble
+from brownclust.clustering.hierarchy import assemble, build_tree, build_tree_quickly
 from brownclust.clustering.limits import check_classes, check_size
 from brownclust.clustering.merge.merger import Merger
 from brownclust.clustering.spelling import has_spelling
@@ -63,9 +65,9 @@ def cluster(
 
     `effort` 0 is Brown's greedy merge alone, and 1 to 3 anneal for longer and longer. Annealing also heeds
     how rare words are spelled, unless `spelling` is false. `init` gives classes to start from in place of the
-    merge. `full_tree` goes on below the classes to one path a word;
-    at effort 0, "merges" does so by the greedy merges themselves, whose paths can be very long. A run that is
-    given a `checkpoint` file saves its state there every `checkpoint_every` seconds, and resumes from it.
+    merge. `full_tree` goes on below the classes to one path a word; at effort 0, "merges" does so by the
+    greedy merges themselves, whose paths can be very long. A run that is given a `checkpoint` file saves its
+    state there every `checkpoint_every` seconds, and resumes from it.
     """
     reading, counting = Reading.of(options), Counting.of(options)
     threads, progress = thread_count(counting.threads), counting.progress
@@ -100,32 +102,29 @@ def cluster(
     spelled = spelling and effort > 0 and has_spelling(bigrams.words)
 
     with Team(threads) as team:
-        exchange = Exchange(
-            graph, team, spelling_priors(bigrams.words, team) if spelled else no_priors, seed, progress
-        )
+        priors_of = spelling_priors(bigrams.words, team) if spelled else no_priors
+        exchange = Exchange(graph, team, priors_of, seed, progress)
         labels = None if start is None else given_start(start, bigrams, classes, exchange)
         saver = None
         if checkpoint is not None:
             check_output(checkpoint, size=bigrams.pairs.nbytes + bigrams.counts.nbytes, kind="checkpoint")
             settings = (classes, effort, seed, spelled, None if labels is None else labels.tobytes())
             saver = Checkpoint(checkpoint, checkpoint_every, bigrams, settings)
-        if labels is None and not effort:
-            clusters = _greedy(
-                bigrams, graph, classes or DEFAULT_CLASSES, full_tree == "merges", team, progress, saver
-            )
-        else:
-            if labels is None:
-                labels = cheap_start(graph, classes or DEFAULT_CLASSES, team, progress, saver)
-            if effort:
-                labels = exchange.anneal(labels, effort, saver)
-            clusters = replace(assemble(bigrams, labels, team, progress=progress), spelled=spelled)
-    if full_tree is True:
-        from brownclust.clustering.exchange.subtrees import balanced_suffixes
 
+        classes = classes or DEFAULT_CLASSES  # Needed from here on only if there are no labels yet
+        if effort:
+            labels = cheap_start(graph, classes, team, progress, saver) if labels is None else labels
+            labels = exchange.anneal(labels, effort, saver)
+            clusters = assemble(bigrams, labels, partial(build_tree_quickly, team=team, progress=progress))
+        elif labels is not None:
+            clusters = assemble(bigrams, labels, partial(build_tree, team=team, progress=progress))
+        else:
+            clusters = _greedy(bigrams, graph, classes, full_tree == "merges", team, progress, saver)
+    if full_tree is True:
         clusters = replace(clusters, suffixes=balanced_suffixes(graph, clusters.labels, progress))
     if saver:
         saver.discard()
-    return clusters
+    return replace(clusters, spelled=spelled)
 
 
 def flat_labels(
@@ -146,9 +145,8 @@ def flat_labels(
     graph = build_graph(bigrams)
     with Team(threads) as team:
         spelled = spelling and has_spelling(bigrams.words)
-        exchange = Exchange(
-            graph, team, spelling_priors(bigrams.words, team) if spelled else no_priors, seed, progress
-        )
+        priors_of = spelling_priors(bigrams.words, team) if spelled else no_priors
+        exchange = Exchange(graph, team, priors_of, seed, progress)
         start = cheap_start(graph, classes, team, progress, None)
         if effort is None:
             return exchange.settle(start, np.arange(start.size), _QUICK_ROUNDS)
@@ -170,7 +168,7 @@ def _greedy(
     merger.close(progress)
     whole = merger.tree()
     nodes, labels = np.unique(whole.owners(classes), return_inverse=True)
-    clusters = assemble(bigrams, labels, team, whole.top(nodes))
+    clusters = assemble(bigrams, labels, lambda _: whole.top(nodes))
     if not below:
         return clusters
     suffixes = [path[len(top) :] for path, top in zip(whole.paths(), clusters.paths, strict=False)]

@@ -1,13 +1,14 @@
 """Existing classes meet a corpus: scoring them, and recovering what a bare class file lacks."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from brownclust.classes.clustering import Clustering
 from brownclust.classes.tree import Tree, merges_of
-from brownclust.clustering.hierarchy import assemble, class_merger, with_true_losses
+from brownclust.clustering.hierarchy import assemble, build_tree, class_merger, with_true_losses
 from brownclust.clustering.objective import class_bigrams, merge_losses, mutual_information
 from brownclust.clustering.team import Team
 from brownclust.corpus.counting import count_bigrams
@@ -59,7 +60,8 @@ def with_counts(
     bigrams, labels = bigrams.select(order, threads), clusters.labels[order]
     if not clusters.has_paths:
         with Team(threads) as team:
-            return replace(assemble(bigrams, labels, team, progress=progress), source=clusters.source)
+            result = assemble(bigrams, labels, partial(build_tree, team=team, progress=progress))
+        return replace(result, source=clusters.source)
     by_class = class_bigrams(bigrams, labels, clusters.classes)
     if clusters.tree is None:
         with Team(threads) as team:

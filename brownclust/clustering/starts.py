@@ -5,7 +5,7 @@ import numpy as np
 from brownclust.classes.clustering import Clustering
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.reassign import Exchange
-from brownclust.clustering.exchange.spares import split
+from brownclust.clustering.exchange.regroup import split
 from brownclust.clustering.graph import Graph
 from brownclust.clustering.hierarchy import build_tree
 from brownclust.clustering.limits import check_classes

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 import brownclust
+from brownclust.clustering import hierarchy
 from brownclust.clustering.exchange import reassign, schedule
 from brownclust.clustering.exchange.partition import move_gains, new_partition
 from brownclust.clustering.exchange.priors import no_priors
 from brownclust.clustering.exchange.reassign import Exchange
+from brownclust.clustering.exchange.regroup import merge_spares
 from brownclust.clustering.exchange.schedule import heat_for
 from brownclust.clustering.exchange.shortlist import WIDTH, shortlists
-from brownclust.clustering.exchange.spares import merge_spares
 from brownclust.clustering.exchange.sweep import Round
 from brownclust.clustering.graph import build_graph, gather, new_cells
 from brownclust.clustering.pipeline import flat_labels
@@ -147,6 +148,20 @@ def test_words_that_join_late_all_get_a_class(monkeypatch, prose):
     clusters = brownclust.cluster(prose, 20)
     assert sorted(set(clusters.labels.tolist())) == list(range(20))
     assert clusters.ami == pytest.approx(clusters.score(prose)["ami"])
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_tree_of_many_merges_at_once_is_as_good_and_knows_its_losses(monkeypatch, prose, stream):
+    monkeypatch.setattr(hierarchy, "_MERGED_SINGLY", 20)
+    counts = replace(prose, stream=stream)
+    quick = brownclust.cluster(counts, 120)
+    greedy = brownclust.cluster(counts, init=quick, effort=0)
+    assert quick.paths != greedy.paths
+    for classes in (19, 20, 21, 60, 100, 119):
+        cut = quick.cut(classes)
+        assert len(set(cut.paths)) == classes
+        assert cut.ami == pytest.approx(cut.score(counts)["ami"])
+        assert cut.ami > 0.95 * greedy.cut(classes).ami
 
 
 @pytest.mark.parametrize("effort", [None, 1])

@@ -16,9 +16,23 @@ _STEPS_PER_NAT = 256
 _BEND = np.float32(3.4 * _STEPS_PER_NAT)
 _CURVE = np.float32(0.75 * _STEPS_PER_NAT / _BEND**2)
 """log(eᵃ + eᵇ) is near max(a, b) + _CURVE (_BEND − |a − b|)² while a and b are within _BEND of each other."""
+_SPARSE = 16
+"""A row with at most one count in this many is quicker to take count by count than as a vector."""
 _LANES = 32
 BARRED = np.float32(-1e38)
 """The score of a slot that must not be chosen."""
+
+
+class Logs(NamedTuple):
+    """All that the estimate needs of a partition: g(1, n) for each count n, in steps."""
+
+    rows: (
+        np.ndarray
+    )  # (2, K, K) uint16, as `Partition.counts`; but a sparse row has only those at its `slots`
+    slots: np.ndarray  # (2, K, K / _SPARSE) uint16: where a sparse row's counts are not zero
+    filled: np.ndarray  # (2, K) int64: how many of each row's counts are not zero
+    totals: np.ndarray  # (K,) uint16
+    loops: np.ndarray  # (K,) uint16: for each class after itself
 
 
 class Scratch(NamedTuple):
@@ -44,27 +58,44 @@ def _log_steps(table: np.ndarray, count: int) -> int:
 
 
 @lean
-def _fill_logs(partition: Partition, logs: np.ndarray, first: int, end: int) -> None:
-    """`logs[side]` follows `counts[side]`, with a last row for the totals or for the diagonal."""
+def _fill_logs(partition: Partition, logs: Logs, first: int, end: int) -> None:
     table, size = partition.table, partition.sizes.size
     for slot in range(first, end):
+        logs.totals[slot] = _log_steps(table, partition.totals[AFTER, slot])
+        logs.loops[slot] = _log_steps(table, partition.counts[AFTER, slot, slot])
         for side in range(2):
-            counts, row = partition.counts[side, slot], logs[side, slot]
+            counts, row, filled = partition.counts[side, slot], logs.rows[side, slot], 0
             for other in range(size):
-                row[other] = _log_steps(table, counts[other])
-        logs[0, size, slot] = _log_steps(table, partition.totals[AFTER, slot])
-        logs[1, size, slot] = _log_steps(table, partition.counts[AFTER, slot, slot])
+                filled += counts[other] > 0
+            logs.filled[side, slot] = filled
+            if filled > logs.slots.shape[2]:
+                for other in range(size):
+                    row[other] = _log_steps(table, counts[other])
+                continue
+            at = 0
+            for other in range(size):
+                if counts[other]:
+                    logs.slots[side, slot, at], row[at] = other, _log_steps(table, counts[other])
+                    at += 1
 
 
-def log_counts(partition: Partition, team: Team) -> np.ndarray:
-    """(2, K+1, K) uint16: all that the estimate needs of a partition."""
+def log_counts(partition: Partition, team: Team) -> Logs:
     size = partition.sizes.size
-    logs = np.empty((2, size + 1, size), np.uint16)
-    team.each(
-        lambda rows: _fill_logs(partition, logs, rows.start, rows.stop),
-        even_cuts(np.ones(size), team.threads),
+    rows, slots = np.empty((2, size, size), np.uint16), np.empty((2, size, size // _SPARSE), np.uint16)
+    logs = Logs(
+        rows, slots, np.empty((2, size), np.int64), np.empty(size, np.uint16), np.empty(size, np.uint16)
     )
+    jobs = even_cuts(np.ones(size), team.threads)
+    team.each(lambda job: _fill_logs(partition, logs, job.start, job.stop), jobs)
     return logs
+
+
+@inline
+def _log_sum(one: np.float32, other: np.float32) -> np.float32:
+    """log(eᵃ + eᵇ) of two logarithms in steps, roughly."""
+    bend = _BEND - abs(one - other)
+    bend = bend if bend > 0 else np.float32(0)
+    return (one if one > other else other) + _CURVE * bend * bend
 
 
 @step
@@ -83,25 +114,39 @@ def _add_row(scores: np.ndarray, logs: np.ndarray, count: int, times: float) -> 
         return
     rest = np.float32(math.log(count - 1) * _STEPS_PER_NAT)
     for at in range(logs.size):
-        here = np.float32(logs[at])
-        bend = _BEND - abs(here - rest)
-        bend = bend if bend > 0 else np.float32(0)
-        scores[at] += weight * ((here if here > rest else rest) + _CURVE * bend * bend)
+        scores[at] += weight * _log_sum(np.float32(logs[at]), rest)
 
 
 _add_row = step(_add_row, fastmath=True)
 
 
+@inline
+def _add_sparse_row(scores: np.ndarray, logs: np.ndarray, slots: np.ndarray, count: int) -> None:
+    """The same as `_add_row`, less what that adds where n is zero."""
+    weight = np.float32(count / _STEPS_PER_NAT)
+    if count == 1:
+        for at in range(slots.size):
+            scores[slots[at]] += weight * np.float32(logs[at])
+        return
+    rest = np.float32(math.log(count - 1) * _STEPS_PER_NAT)
+    at_zero = _log_sum(np.float32(0), rest)
+    for at in range(slots.size):
+        scores[slots[at]] += weight * (_log_sum(np.float32(logs[at]), rest) - at_zero)
+
+
 @step
-def add_estimates(logs: np.ndarray, scratch: Scratch, own: int, count: int) -> None:
+def add_estimates(logs: Logs, scratch: Scratch, own: int, count: int) -> None:
     """Add to the scores `move_gains`, without its corner, for what is gathered in `scratch.cells`."""
-    cells, scores, size = scratch.cells, scratch.scores, logs.shape[2]
+    cells, scores, ones = scratch.cells, scratch.scores, scratch.ones
     for side in range(2):
-        rows, waiting, ones = logs[1 - side], 0, scratch.ones
+        rows, slots, waiting = logs.rows[1 - side], logs.slots[1 - side], 0
         for other in cells.slots[side, : cells.sizes[side]]:
-            if cells.counts[side, other] > 1:
-                _add_row(scores, rows[other], cells.counts[side, other], 1.0)
-            elif waiting < 3:
+            pairs, filled = cells.counts[side, other], logs.filled[1 - side, other]
+            if filled <= slots.shape[1]:
+                _add_sparse_row(scores, rows[other], slots[other, :filled], pairs)
+            elif pairs > 1:
+                _add_row(scores, rows[other], pairs, 1.0)
+            elif waiting < ones.size:
                 ones[waiting] = other
                 waiting += 1
             else:
@@ -110,11 +155,9 @@ def add_estimates(logs: np.ndarray, scratch: Scratch, own: int, count: int) -> N
         for other in ones[:waiting]:
             _add_row(scores, rows[other], np.int64(1), 1.0)
     if count:
-        _add_row(
-            scratch.scores, logs[0, size], count, -2.0
-        )  # A class's row and column have about the same sum.
+        _add_row(scores, logs.totals, count, -2.0)  # A class's row and column have about the same sum.
     if own:
-        _add_row(scores, logs[1, size], own, 1.0)
+        _add_row(scores, logs.loops, own, 1.0)
 
 
 @step

@@ -12,6 +12,7 @@ import numpy as np
 from brownclust.clustering.checkpoint import Checkpoint
 from brownclust.clustering.exchange.partition import Partition, information, new_partition
 from brownclust.clustering.exchange.priors import PriorsOf, no_priors
+from brownclust.clustering.exchange.regroup import add_spares, merge_spares
 from brownclust.clustering.exchange.schedule import (
     LEADING_WORDS_PER_CLASS,
     Pass,
@@ -21,7 +22,6 @@ from brownclust.clustering.exchange.schedule import (
     round_is_over,
 )
 from brownclust.clustering.exchange.shortlist import shortlists
-from brownclust.clustering.exchange.spares import add_spares, merge_spares
 from brownclust.clustering.exchange.sweep import Round
 from brownclust.clustering.graph import Graph
 from brownclust.clustering.team import Team

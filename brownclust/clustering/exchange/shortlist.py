@@ -6,6 +6,7 @@ import numpy as np
 
 from brownclust.clustering.exchange.estimate import (
     BARRED,
+    Logs,
     Scratch,
     add_estimates,
     choose_best,
@@ -35,14 +36,14 @@ class Shortlists(NamedTuple):
 def _fill(
     graph: Graph,
     slots: np.ndarray,
-    logs: np.ndarray,
+    logs: Logs,
     priors: Priors,
     words: np.ndarray,
     lists: Shortlists,
     scratch: Scratch,
 ) -> None:
     """List each word's own class, if it has one, and then the best of the others."""
-    class_scores = scratch.scores[FIRST_WORD : logs.shape[2]]
+    class_scores = scratch.scores[FIRST_WORD : logs.totals.size]
     for word in words:
         ending = priors.endings[priors.rows[0, word]]
         beginning = priors.beginnings[priors.rows[1, word]]

@@ -22,6 +22,7 @@ SLOT_BITS = 16
 MAX_CLASSES = (1 << SLOT_BITS) - 8
 MAX_TOKENS = (1 << 63 - SLOT_BITS) - 1
 BYTES_PER_PAIR = 28
+_MOST_STEPS = 1 << 20
 GROUP = 4
 """The hot loops read this many entries before they write any. Many processors hold back each load until the
 addresses of all earlier stores are known, and taking entries singly is then 2.5 times slower."""
@@ -43,6 +44,7 @@ class Window(NamedTuple):
     bounds: np.ndarray  # (K,) loss(a, b) ≥ (bounds[a] + bounds[b]) / 2; infinite where nothing can merge
     floor: np.ndarray  # (1,) no bound is lower
     table: np.ndarray  # f(x)
+    steps: np.ndarray  # f(x + 1) − f(x), for the smaller x
 
 
 def new_window(slots: int, table: np.ndarray) -> Window:
@@ -59,6 +61,7 @@ def new_window(slots: int, table: np.ndarray) -> Window:
         np.full(slots, np.inf),
         np.zeros(1),
         table,
+        np.diff(table[:_MOST_STEPS]),
     )
 
 
@@ -93,6 +96,14 @@ def _unpack(entry: int) -> tuple[np.uint64, np.uint64]:
 
 
 @inline
+def _unpack_group(entries: np.ndarray, at: np.uint64) -> tuple[np.uint64, ...]:
+    """Four entries' neighbours, and then their counts."""
+    (a, w), (b, x) = _unpack(entries[at]), _unpack(entries[at + np.uint64(1)])
+    (c, y), (d, z) = _unpack(entries[at + np.uint64(2)]), _unpack(entries[at + np.uint64(3)])
+    return a, b, c, d, w, x, y, z
+
+
+@inline
 def _store(window: Window, side: int, slot: int, other: int, count: int) -> None:
     """Set a cell of N in one of its two lists."""
     at = np.int64(window.entries[side, slot, other])
@@ -123,11 +134,20 @@ def add_gains(window: Window, side: int, slot: int, old: int, new: int, gains: n
     table = window.table
     entries, length = window.lists[side, slot, 1:], window.lengths[side, slot]
     base, peak = f(table, new) - f(table, old), window.peaks[side, slot]
-    if peak + max(old, new) < table.size:
+    if new == old + 1 and peak + old < window.steps.size:  # The commonest change needs one look-up, not two.
+        steps = window.steps[old:]
+        for at in range(np.uint64(0), np.uint64(length), np.uint64(GROUP)):
+            a, b, c, d, w, x, y, z = _unpack_group(entries, at)
+            gains[a], gains[b], gains[c], gains[d] = (
+                gains[a] + (steps[w] - base),
+                gains[b] + (steps[x] - base),
+                gains[c] + (steps[y] - base),
+                gains[d] + (steps[z] - base),
+            )
+    elif peak + max(old, new) < table.size:
         with_new, with_old = table[new:], table[old:]
         for at in range(np.uint64(0), np.uint64(length), np.uint64(GROUP)):
-            (a, w), (b, x) = _unpack(entries[at]), _unpack(entries[at + np.uint64(1)])
-            (c, y), (d, z) = _unpack(entries[at + np.uint64(2)]), _unpack(entries[at + np.uint64(3)])
+            a, b, c, d, w, x, y, z = _unpack_group(entries, at)
             gains[a], gains[b], gains[c], gains[d] = (
                 gains[a] + (with_new[w] - with_old[w] - base),
                 gains[b] + (with_new[x] - with_old[x] - base),

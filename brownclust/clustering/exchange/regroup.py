@@ -1,6 +1,7 @@
-"""Spare classes. Single moves can neither open a class nor close one, so annealing starts with too many.
+"""Changing the number of classes: starting new ones, and merging many pairs at once.
 
-Those that turn out to be worth least are then merged away, a few at a time.
+Single moves can neither open a class nor close one. So annealing starts with spare classes, and those that
+turn out to be worth least are merged away.
 """
 
 import math
@@ -9,6 +10,7 @@ import numpy as np
 
 from brownclust.clustering.exchange.estimate import (
     BARRED,
+    Logs,
     Scratch,
     add_estimates,
     choose_best,
@@ -23,7 +25,7 @@ from brownclust.corpus.reading import FIRST_WORD
 from brownclust.runtime.jit import inline, lean
 
 _MOST_SPARES = 300
-_MERGED_AT_ONCE = 0.1
+_MERGED_AT_ONCE = 0.15
 """The greatest share of the classes that are merged away before the losses are found again."""
 _PARTNERS = 3
 _CLASSES_PER_JOB = 50
@@ -59,7 +61,7 @@ def _gather_class(partition: Partition, slot: int, cells: Cells) -> int:
 
 @lean
 def _find_partners(
-    partition: Partition, logs: np.ndarray, choices: np.ndarray, gains: np.ndarray, scratch: Scratch
+    partition: Partition, logs: Logs, choices: np.ndarray, gains: np.ndarray, scratch: Scratch
 ) -> None:
     """Each row of `choices` starts with a class. Add those that it is most like, and its gain in each."""
     for row in range(len(choices)):
@@ -73,33 +75,42 @@ def _find_partners(
         move_gains(partition, scratch.cells, own, slot, choices[row], gains[row])
 
 
-def _merge_pairs(partition: Partition, most: int, team: Team) -> np.ndarray:
-    """The labels after merging the pairs of classes with the least loss L: from one pair up to `most`.
+def cheapest_pairs(partition: Partition, classes: int, team: Team) -> np.ndarray:
+    """(N, 2): labels of the pairs with the least loss L, for one step of the way down to `classes`.
 
-    No class is in two pairs, since a merge changes its losses.
+    The cheapest come first, each with its lower label first. No class is in two, since a merge
+    changes its losses.
     """
+    most = min(partition.classes() - classes, math.ceil(_MERGED_AT_ONCE * partition.classes()))
     size, logs = partition.sizes.size, log_counts(partition, team)
-    classes = size - FIRST_WORD
-    choices = np.zeros((classes, min(classes, 1 + _PARTNERS)), np.uint16)
+    choices = np.zeros((partition.classes(), min(partition.classes(), 1 + _PARTNERS)), np.uint16)
     choices[:, 0] = np.arange(FIRST_WORD, size)
     gains = np.empty(choices.shape)
-    jobs = even_cuts(np.ones(classes), 1 + classes // _CLASSES_PER_JOB)
+    jobs = even_cuts(np.ones(len(choices)), 1 + len(choices) // _CLASSES_PER_JOB)
     team.each(lambda job: _find_partners(partition, logs, choices[job], gains[job], new_scratch(size)), jobs)
 
     losses = gains[:, :1] - gains[:, 1:]
     rows, columns = np.unravel_index(np.argsort(losses, axis=None, kind="stable"), losses.shape)
-    owners, merged = np.arange(size), set[int]()
+    pairs, taken = [], set[int]()
     for pair in zip(choices[rows, 0].tolist(), choices[rows, 1 + columns].tolist(), strict=True):
-        if len(merged) < 2 * most and merged.isdisjoint(pair):
-            merged.update(pair)
-            owners[max(pair)] = min(pair)
-    slots = np.unique(owners, return_inverse=True)[1].astype(np.int32)
-    return slots[partition.slots[FIRST_WORD:]] - FIRST_WORD
+        if taken.isdisjoint(pair):
+            taken.update(pair)
+            pairs.append(sorted(pair))
+            if len(pairs) == most:
+                break
+    return np.array(pairs) - FIRST_WORD
+
+
+def merged(partition: Partition, pairs: np.ndarray) -> np.ndarray:
+    """The words' labels once each pair's second class has joined its first. Classes keep their order."""
+    owners = np.arange(partition.classes())
+    owners[pairs[:, 1]] = pairs[:, 0]
+    numbers = np.append(np.unique(owners, return_inverse=True)[1], -1)
+    return numbers.astype(np.int32)[partition.labels()]
 
 
 def merge_spares(graph: Graph, partition: Partition, classes: int, team: Team) -> Partition:
     """The partition with only this many classes left."""
-    while spares := partition.classes() - classes:
-        most = min(spares, math.ceil(_MERGED_AT_ONCE * partition.classes()))
-        partition = new_partition(graph, _merge_pairs(partition, most, team), team)
+    while partition.classes() > classes:
+        partition = new_partition(graph, merged(partition, cheapest_pairs(partition, classes, team)), team)
     return partition
