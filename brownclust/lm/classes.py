@@ -36,10 +36,6 @@ _CLUSTERING_BYTES = 50
 _NOTABLE_MISSING_PERCENT = 10
 
 
-def _class_count(labels: np.ndarray) -> int:
-    return int(labels.max()) + 1 - FIRST_WORD
-
-
 def _as_labels(classes: np.ndarray) -> np.ndarray:
     """From each word's class. Words of class −1 make up one last class, and unused classes make none."""
     dense = np.unique(classes.astype(np.uint32), return_inverse=True)[1]
@@ -153,12 +149,11 @@ def given_classes(text: TrainingText, clusters: Clustering, plan: Plan) -> list[
     if clusters.tree is None and min(sizes) < clusters.classes:
         [bigrams] = _bigrams(text.sample(_MOST_CLUSTERED_TOKENS), np.flatnonzero(~missing), [1], plan)
         clusters = with_counts(clusters, bigrams.over(clusters.words), silent)
-    cuts = [
-        _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation)) for size in sorted(sizes)
-    ]
-    return list(
-        {_class_count(labels): labels for labels in cuts}.values()
-    )  # Some differ only in unused words.
+    cuts = {}  # By number of classes, since cuts that differ only in unused words are the same here
+    for size in sorted(sizes):
+        labels = _as_labels(clusters.cut(size).labels_of(text.words, text.normalisation))
+        cuts[labels.max()] = labels
+    return list(cuts.values())
 
 
 def _named_like(classes: np.ndarray, others: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from brownclust.lm.estimate.kneser_ney import estimate
 from brownclust.lm.estimate.ngrams import Workshop
-from brownclust.lm.estimate.pruning import Candidates
+from brownclust.lm.estimate.pruning import RANKING_BYTES, Candidates
 from brownclust.lm.jobs import side_by_side
 from brownclust.lm.mixing.component import Component, class_component
 from brownclust.lm.plan import Plan
@@ -28,8 +28,6 @@ _BYTES_A_CANDIDATE = 1.5
 _LEAST_CANDIDATES = 3_000_000
 _COUNTING_BYTES = 100 << 20
 """About the memory in which one thread counts and packs."""
-_RANKING_BYTES = 50
-"""The memory that a candidate takes while its component's are ranked."""
 
 
 def _complete(counts: np.ndarray, labels: Labels, table: Table) -> Component:
@@ -66,6 +64,6 @@ def offered(text: TrainingText, classes: Sequence[Labels], size: int, plan: Plan
         candidates = Candidates(text.as_symbols(labels), plan.thresholds(labels is not None), most, workshop)
         return Offer(candidates, partial(_complete, counts, labels))
 
-    ranking_bytes = _RANKING_BYTES * min(most, text.tokens * plan.order)
+    ranking_bytes = RANKING_BYTES * min(most, text.tokens * plan.order)
     threads = plan.threads_for(max(_COUNTING_BYTES, ranking_bytes))
     return side_by_side(offer, classes, threads, plan.progress, "counting n-grams")

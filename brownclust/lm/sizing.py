@@ -9,7 +9,8 @@ from brownclust.errors import BrownclustError
 from brownclust.lm.estimate.pruning import Candidates
 from brownclust.lm.mixing.component import Component
 from brownclust.lm.mixing.fitting import fit_weights, informative
-from brownclust.lm.store.packing import FINE
+from brownclust.lm.store.levels import Level
+from brownclust.lm.store.packing import FINE, pack
 from brownclust.lm.store.table import Table
 from brownclust.runtime.progress import Progress
 
@@ -22,6 +23,7 @@ _LEAST_NGRAM_BYTES = 0.5
 _UNSPENT = 0.005
 """The share of the size that may be left over."""
 _MOST_TRIES = 10
+_NO_WORDS, _NO_SHARES = np.empty(0, np.uint32), np.empty(0, np.float32)
 
 
 class Offer(NamedTuple):
@@ -71,9 +73,9 @@ def _affordable(offers: Sequence[Offer], budget: Budget) -> list[Component] | No
         return None
     over, ngram_bytes = None, _GUESSED_NGRAM_BYTES
     for _ in range(_MOST_TRIES):
-        ngrams = under.ngrams + ((1 - _UNSPENT / 2) * budget.size - under.size) / ngram_bytes
         if under.size >= (1 - _UNSPENT) * budget.size:
             break
+        ngrams = under.ngrams + ((1 - _UNSPENT / 2) * budget.size - under.size) / ngram_bytes
         price = _price_for(ngrams, offers)
         components = [offer.component(price) for offer in offers]
         tried = _Try(ngrams, budget.size_of(components))
@@ -89,15 +91,31 @@ def _affordable(offers: Sequence[Offer], budget: Budget) -> list[Component] | No
     return best
 
 
+def _too_small(budget: Budget, least: list[Component]) -> BrownclustError:
+    return BrownclustError(
+        f"--size is {budget.size:,} bytes, and the vocabulary alone takes {budget.size_of(least):,}; "
+        "raise it, or give --max-vocab or --min-count"
+    )
+
+
+def check_vocabulary_fits(symbols: int, order: int, budget: Budget) -> None:
+    """Before any counting: refuse a size that a word model with only its unigrams would pass."""
+    levels = []
+    for length in range(2, order + 1):
+        contexts = symbols if length == 2 else 0
+        levels.append(
+            Level(np.zeros(contexts, np.uint32), np.ones(contexts, np.float32), _NO_WORDS, _NO_SHARES)
+        )
+    least = [Component(pack(np.ones(symbols, np.float32), levels))]
+    if budget.size_of(least) > budget.size:
+        raise _too_small(budget, least)
+
+
 def within(offers: Sequence[Offer], budget: Budget) -> list[Component]:
     """All the components, pruned to fit."""
     if components := _affordable(offers, budget):
         return components
-    least = budget.size_of([offer.component(np.inf) for offer in offers])
-    raise BrownclustError(
-        f"--size is {budget.size:,} bytes, and the vocabulary alone takes {least:,}; "
-        "raise it, or give --max-vocab or --min-count"
-    )
+    raise _too_small(budget, [offer.component(np.inf) for offer in offers])
 
 
 def _loss(probabilities: np.ndarray, weights: np.ndarray) -> float:
@@ -123,12 +141,13 @@ def worthwhile(
     n-grams that their bytes buy for the rest predict the `held` ids better.
     """
     class_models, places = len(offers) - 1, informative(held)
-    trial = dict(enumerate([offers[0], *(offer._replace(weight=1 / class_models) for offer in offers[1:])]))
+    trial = {0: offers[0]}  # To start with, it weighs as much as all the others.
+    trial |= {number: offers[number]._replace(weight=1 / class_models) for number in range(1, len(offers))}
     best, least_loss = None, np.inf
     while True:
         progress("pruning", len(offers) - len(trial), len(offers))
-        alone = len(trial) == 1
-        components = (within if alone else _affordable)(list(trial.values()), budget)
+        alone, tried = len(trial) == 1, list(trial.values())
+        components = within(tried, budget) if alone else _affordable(tried, budget)
         if components is None:
             trial.popitem()
             continue

@@ -27,7 +27,7 @@ from brownclust.lm.mixing.fitting import fit_mixture, informative, neutral_mixtu
 from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.model import Model
 from brownclust.lm.plan import Plan
-from brownclust.lm.sizing import Budget, Offer, within, worthwhile
+from brownclust.lm.sizing import Budget, Offer, check_vocabulary_fits, within, worthwhile
 from brownclust.lm.storage import stored_size
 from brownclust.lm.text import pool_unknown, text_sources, without_blank_lines
 from brownclust.lm.training_text import TrainingText, shelve
@@ -121,15 +121,20 @@ class _Draft(NamedTuple):
         return Model(text.words, text.normalisation, self.mixture, extras=dict(self.extras))
 
 
-def _drafted(text: TrainingText, members: Sequence[Labels], held: np.ndarray, plan: Plan) -> _Draft:
-    """With equal weights. Under --size, the ids `held` decide which components stay."""
-    if plan.size is None:
-        return _Draft(neutral_mixture(estimated(text, members, plan), plan.fixed_weights), {})
+def _budget(text: TrainingText, size: int, plan: Plan) -> Budget:
+    """For a model whose weights are not yet fitted."""
 
     def size_of(components: list[Component]) -> int:
         return stored_size(_Draft(neutral_mixture(components, plan.fixed_weights), {}).model(text))
 
-    budget = Budget(plan.size, size_of)
+    return Budget(size, size_of)
+
+
+def _drafted(text: TrainingText, members: Sequence[Labels], held: np.ndarray, plan: Plan) -> _Draft:
+    """With equal weights. Under --size, the ids `held` decide which components stay."""
+    if plan.size is None:
+        return _Draft(neutral_mixture(estimated(text, members, plan), plan.fixed_weights), {})
+    budget = _budget(text, plan.size, plan)
     offers, components = worthwhile(offered(text, members, plan.size, plan), budget, held, plan.progress)
     return _Draft(neutral_mixture(components, plan.fixed_weights), offers)
 
@@ -210,6 +215,8 @@ def train(corpus: Corpus, valid: Corpus | None, plan: Plan, reading: Reading) ->
         reading = reading.under(replace(clusters.normalisation, verbatim=False))
     limits = _vocabulary_limits(plan, reading)
     text = limited(_read(sources, reading, (), plan), limits, Shelf(plan.allowance))
+    if plan.size is not None and plan.kind != "class":
+        check_vocabulary_fits(text.symbols, plan.order, _budget(text, plan.size, plan))
     if valid_sources is not None:
         return _trained(text, _read(valid_sources, reading, text.words, plan), plan)
     return _trained_twice(text, plan) if plan.kind == "mix" else _trained(text, None, plan)

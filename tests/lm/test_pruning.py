@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pytest
 
@@ -141,3 +144,23 @@ def test_words_left_out_do_not_make_gibberish_likely(kind, texts):
 def test_impossible_limits_are_refused(options, message):
     with pytest.raises(BrownclustError, match=message):
         LanguageModel.train([["a", "b"]], **options)
+
+
+def test_a_size_that_is_too_small_is_refused_before_counting_with_one_that_will_do(texts):
+    stages = set()
+    with pytest.raises(BrownclustError) as refusal:
+        LanguageModel.train(texts / "train.txt", size=1000, progress=lambda stage, *_: stages.add(stage))
+    assert stages <= {"reading"}
+    least = int(re.search(r"takes ([\d,]+)", str(refusal.value))[1].replace(",", ""))
+    model = LanguageModel.train(texts / "train.txt", size=least)
+    assert ngrams(model) == [len(model.words) + 2]
+
+
+def test_the_command_takes_every_limit_and_gives_the_size(cli, texts, tmp_path):
+    (tmp_path / "words").write_bytes(b"\xef\xbb\xbfd0\r\n\r\nn0 \r\nv0\r\nnew")
+    train, model = ["lm", "train", texts / "train.txt", "-c", 2], tmp_path / "model"
+    limits = ["--vocab", tmp_path / "words", "--max-vocab", 3, "--min-count", 2, "--prune", "0,1"]
+    figures = json.loads(cli(*train, *limits, "--size", "8K", "--memory", "1M", "-o", model, "--json").out)
+    assert figures["bytes"] == model.stat().st_size <= 8192
+    assert sorted(LanguageModel.load(model).words) == ["d0", "n0", "v0"]
+    assert "with commas" in cli(*train, "--prune", 0, 0, 1, "-o", model, status=2).err

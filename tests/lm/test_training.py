@@ -123,10 +123,10 @@ def test_words_that_the_clusters_lack_stay_in_the_vocabulary(tmp_path, caplog):
 def test_clusters_of_the_training_text_are_not_overrated(sentences, caplog):
     """Many classes of a short text learn it by heart, so its own held-out part is no test of them."""
     train, valid, test = sentences(400, 0), sentences(40, 1), sentences(1000, 2)
-    own = brownclust.cluster(train, 100)
+    own = brownclust.cluster(train, 100, spelling=False)
     fair = LanguageModel.train(train, valid, clusters=own).perplexity(test).perplexity_without_oov
     model = LanguageModel.train(train, clusters=own)
-    assert model.perplexity(test).perplexity_without_oov < 1.02 * fair
+    assert model.perplexity(test).perplexity_without_oov < 1.01 * fair
     assert sum(probability for _, probability in model.next("d0 n0", None)) == pytest.approx(1, abs=1e-5)
     assert "WARNING" not in caplog.text
 

@@ -15,8 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.lm.estimate.ngrams import Census, Counts, Symbols, Workshop, counts_of_counts, joined
-from brownclust.lm.estimate.shelf import Shelf, Shelved
+from brownclust.lm.estimate.ngrams import (
+    Census,
+    Counts,
+    ShelvedCounts,
+    Symbols,
+    Workshop,
+    counts_of_counts,
+    joined,
+)
+from brownclust.lm.estimate.shelf import Shelf
 from brownclust.lm.store.levels import Level
 from brownclust.lm.store.packing import FINE, Packer
 from brownclust.lm.store.table import Table
@@ -24,7 +32,7 @@ from brownclust.runtime.jit import kernel
 from brownclust.runtime.machine import ordered_map
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
-PACKING_BYTES = 8
+_PACKING_BYTES = 8
 """About the memory that an n-gram takes while its table is packed."""
 
 
@@ -74,14 +82,10 @@ def smoothed_unigrams(adjusted: np.ndarray, modelled: int, discount: np.ndarray)
 
 
 class _WaitingBranch(NamedTuple):
-    """A counted branch, until the discounts are known. Each level is its Counts, less their occurrences."""
+    """A counted branch, until the discounts are known."""
 
     firsts: range
-    levels: list[list[Shelved]]
-
-    def counts(self, row: int) -> Counts:
-        fanouts, totals, words, adjusted = (array.get() for array in self.levels[row])
-        return Counts(fanouts, totals, words, adjusted, occurrences=np.empty(0, np.uint32))
+    levels: list[ShelvedCounts]
 
 
 def _packing_steps(waiting: deque[_WaitingBranch]) -> Iterator[tuple[Counts | None, _WaitingBranch]]:
@@ -89,7 +93,7 @@ def _packing_steps(waiting: deque[_WaitingBranch]) -> Iterator[tuple[Counts | No
     taken = (waiting.popleft() for _ in range(len(waiting)))
     for firsts, group in groupby(taken, lambda branch: branch.firsts):
         leader, *others = branches = list(group)
-        yield joined([(firsts, branch.counts(0)) for branch in branches]), leader
+        yield joined([(firsts, branch.levels[0].get()) for branch in branches]), leader
         for branch in others:
             yield None, branch
 
@@ -98,17 +102,17 @@ def estimate(text: Symbols, thresholds: Sequence[int], workshop: Workshop, preci
     """The model without the n-grams that occur no more than `thresholds` times, from bigrams up."""
     census, shelf = Census(text, thresholds, workshop), Shelf(workshop.allowance)
     waiting = deque(
-        _WaitingBranch(firsts, [[shelf.put(array) for array in counts[:-1]] for counts in levels])
+        _WaitingBranch(firsts, [ShelvedCounts(counts, shelf) for counts in levels])
         for firsts, levels in census.branches()
     )
     unigram_discount, *discount = discounts_of(census)
 
     def smooth(step: tuple[Counts | None, _WaitingBranch]) -> tuple[Level | None, list[Level]]:
         bigrams, branch = step
-        longer = [smoothed(branch.counts(row), discount[row]) for row in range(1, len(thresholds))]
+        longer = [smoothed(branch.levels[row].get(), discount[row]) for row in range(1, len(thresholds))]
         return None if bigrams is None else smoothed(bigrams, discount[0]), longer
 
-    spill = not workshop.allowance.take(PACKING_BYTES * census.kept)
+    spill = not workshop.allowance.take(_PACKING_BYTES * census.kept)
     packer, steps = Packer(text.modelled, len(thresholds) + 1, precision, spill=spill), len(waiting)
     levels = ordered_map(smooth, _packing_steps(waiting), min(workshop.workers, 1))
     for done, (bigrams, longer) in enumerate(levels, 1):

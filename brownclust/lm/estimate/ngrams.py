@@ -54,6 +54,18 @@ class Counts(NamedTuple):
         )
 
 
+class ShelvedCounts:
+    """Counts that wait to be smoothed. That needs no occurrences, so they are not kept."""
+
+    def __init__(self, counts: Counts, shelf: Shelf) -> None:
+        arrays = (counts.fanouts, counts.totals, counts.words, counts.adjusted)
+        self._arrays = [shelf.put(array) for array in arrays]
+
+    def get(self) -> Counts:
+        fanouts, totals, words, adjusted = (array.get() for array in self._arrays)
+        return Counts(fanouts, totals, words, adjusted, occurrences=adjusted)
+
+
 class CountedBranch(NamedTuple):
     firsts: range
     """The contexts of its bigrams. Neighbouring branches have the same, or none in common."""

@@ -24,6 +24,7 @@ from brownclust.lm.estimate.ngrams import (
     Census,
     CountedBranch,
     Counts,
+    ShelvedCounts,
     Symbols,
     Workshop,
     concatenated,
@@ -36,7 +37,10 @@ from brownclust.lm.store.levels import Level
 from brownclust.lm.store.packing import pack
 from brownclust.lm.store.table import Table
 from brownclust.runtime.jit import kernel
+from brownclust.runtime.machine import check_room
 
+RANKING_BYTES = 50
+"""The memory that a candidate takes while those of its model are ranked."""
 _SAMPLED_WORTHS = 1 << 16
 
 
@@ -67,6 +71,7 @@ def _commonest(branches: Iterable[CountedBranch], most: int) -> list[Counts]:
             threshold += 1 + threshold // 2
             held = list(map(pruned, held))
             ngrams = _ngrams(held)
+        check_room(RANKING_BYTES * ngrams, "choosing n-grams for --size", "lower it, or give --prune")
     if not held:
         return []
     _, *longer = zip(*(branch.levels for branch in held), strict=True)
@@ -151,8 +156,9 @@ class Candidates:
         self._unigram_discount, *self._discounts = discounts_of(census)
         ranks = _rank(levels, self._smoothed_unigrams(census.unigrams), self._discounts)
         shelf = Shelf(workshop.allowance)
-        self._levels = [[shelf.put(array) for array in level[:-1]] for level in levels]
-        self._ranks = [[shelf.put(array) for array in ranked] for ranked in ranks]
+        self._levels = [ShelvedCounts(level, shelf) for level in levels]
+        self._suffixes = [shelf.put(ranked.suffixes) for ranked in ranks]
+        self._worths = [shelf.put(ranked.worths) for ranked in ranks]
         self.ngrams = sum(level.words.size for level in levels)
         step = 1 + self.ngrams // _SAMPLED_WORTHS
         self.sample = np.concatenate([np.empty(0, np.float32), *(ranked.worths[::step] for ranked in ranks)])
@@ -163,14 +169,13 @@ class Candidates:
 
     def table(self, least_worth: float, precision: int) -> Table:
         """The model of all unigrams, and the longer n-grams that are worth this much."""
-        suffixes = [shelved[0] for shelved in self._ranks]
-        kept = [np.ones(self.symbols, bool), *(shelved[1].get() >= least_worth for shelved in self._ranks)]
+        kept = [np.ones(self.symbols, bool), *(worths.get() >= least_worth for worths in self._worths)]
         levels, gains = [], np.zeros(kept[-1].size, np.uint32)
         for row in reversed(range(len(self._levels))):
-            fanouts, totals, words, adjusted = (array.get() for array in self._levels[row])
-            adjusted, totals = adjusted + gains, totals + context_sums(fanouts, gains)
-            gains = _handed_down(adjusted, suffixes[row].get(), kept[row + 1], fanouts.size)
-            counts = Counts(fanouts, totals, words, adjusted, occurrences=adjusted)
+            counts = self._levels[row].get()
+            totals = counts.totals + context_sums(counts.fanouts, gains)
+            counts = counts._replace(adjusted=counts.adjusted + gains, totals=totals)
+            gains = _handed_down(counts.adjusted, self._suffixes[row].get(), kept[row + 1], totals.size)
             levels.append(smoothed(counts.only(kept[row], kept[row + 1]), self._discounts[row]))
         unigrams = self._unigrams + np.pad(gains, (0, self._unigrams.size - gains.size))
         return pack(self._smoothed_unigrams(unigrams), levels[::-1], precision)

@@ -1,6 +1,7 @@
 """Arrays that wait for a later step: in memory while `--memory` allows, and in a temporary file past that."""
 
 import io
+import math
 import threading
 
 import numpy as np
@@ -46,11 +47,9 @@ class _Spilled:
             file.write(np.ascontiguousarray(array))
 
     def get(self) -> np.ndarray:
-        array = np.empty(self._shape, self._dtype)
         with self._lock:
             self._file.seek(self._offset)
-            self._file.readinto(array)
-        return array
+            return np.fromfile(self._file, self._dtype, math.prod(self._shape)).reshape(self._shape)
 
 
 Shelved = _Held | _Spilled

@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from typing import Any
 
@@ -11,7 +12,7 @@ from brownclust_cli.terminal import print_figures, reporting
 
 def _numbers(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
     try:
-        return [int(number) for text in texts for number in text.replace(",", " ").split() or [text]] or None
+        return [int(number) for text in texts for number in re.split(", ?| ", text)] or None
     except ValueError:
         example = "0,0,1" if option.name == "prune" else "100 or 50,200,800"
         raise click.BadParameter(f"give whole numbers, such as {example}.") from None
@@ -73,6 +74,8 @@ def command(corpus: tuple[str, ...], output: str, as_json: bool, quiet: bool, **
       brownclust lm train corpus.txt --size 10M -o small.lm
     """
     started = time.monotonic()
+    if settings["prune"] and any(name.isdecimal() and not os.path.exists(name) for name in corpus):
+        raise click.UsageError("--prune takes its counts with commas between them, as in --prune 0,0,1.")
     other_inputs = [settings[name] for name in ("valid", "clusters", "vocab", "subwords")]
     guard_output(output, [*corpus, *other_inputs], kind="language model")
     from brownclust.api.language_model import LanguageModel
