@@ -118,7 +118,8 @@ class TrainingText:
         for page in _pages(self.blocks()):
             ids = np.concatenate([ids[-gap:], renumber.take(page)])
             total.add(count_keys(pack_pairs(ids[:-gap], ids[gap:])))
-        pairs, counts = total.total()
+        # A sum that was spilled is mapped read-only, which to a kernel is another type.
+        pairs, counts = (np.require(array, requirements="W") for array in total.total())
         blank = int(pairs[0] == 0)  # BOUNDARY is never paired with itself.
         words = [self.words[index] for index in chosen.tolist()]
         return BigramCounts(words, pairs[blank:], counts[blank:], self.normalisation, False)

@@ -145,6 +145,16 @@ def test_spilling_gives_the_same_bytes(options, texts, tmp_path, monkeypatch):
         assert (tmp_path / "spilled").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
+def test_bigrams_may_spill_for_one_view_and_not_another(texts, monkeypatch):
+    whole = LanguageModel.train(texts / "train.txt", classes=[4, 9, 12], order=2)
+    bigrams = TrainingText.bigrams
+    monkeypatch.setattr(
+        TrainingText, "bigrams", lambda text, chosen, gap, room: bigrams(text, chosen, gap, room * (gap == 1))
+    )
+    spilled = LanguageModel.train(texts / "train.txt", classes=[4, 9, 12], order=2)
+    assert spilled.components == whole.components
+
+
 def test_only_a_small_memory_needs_the_temporary_folder(texts, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     LanguageModel.train(texts / "train.txt", kind="word")
