@@ -70,9 +70,9 @@ def speed(data, scratch):
     for name in ("brown", "books-1"):
         ours, theirs = word_models(data, scratch, name)
         tenth = lm("filter", ours, small, "-o", scratch / "ours.jsonl")
-        whole = lm("filter", ours, large, "-o", scratch / "ours.jsonl", repeat=2)
+        whole = lm("filter", ours, large, "-o", scratch / "ours.jsonl")
         python = os.environ.get("KENLM_PYTHON", sys.executable)
-        loop = measure(python, "-c", LOOP, theirs, large, scratch / "theirs.jsonl", repeat=2)
+        loop = measure(python, "-c", LOOP, theirs, large, scratch / "theirs.jsonl")
         pairs = zip(
             *(figures(scratch / f"{side}.jsonl", "perplexity") for side in ("ours", "theirs")), strict=True
         )

@@ -298,15 +298,9 @@ class LanguageModel(Model):
         general = None if against is None else _opened(against)
         reading = shared_reading([self] if general is None else [self, general], Reading.of(options))
         files = [self.source, None if general is None else general.source, options.get("subwords")]
-        # A Dask worker already runs a shard on each of its cores.
-        job = Job(
-            self,
-            general,
-            reading,
-            selection,
-            1 if scheduler and not threads else thread_count(threads),
-            files,
-        )
+        if scheduler is not None and threads is None:
+            threads = 1  # A worker already runs a shard on each of its cores.
+        job = Job(self, general, reading, selection, thread_count(threads), files)
         return run(job, text_sources(documents, reading), output, scheduler, progress)
 
 
