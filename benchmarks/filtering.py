@@ -60,22 +60,21 @@ def word_models(data, scratch, name):
     return ours, theirs
 
 
-def figures(path, field):
+def perplexities(path):
     with open(path, "rb") as lines:
-        return [json.loads(line)[field] for line in lines]
+        return [json.loads(line)["perplexity"] for line in lines]
 
 
 def speed(data, scratch):
     small, large = documents(data, scratch, 10), documents(data, scratch, 100)
     for name in ("brown", "books-1"):
         ours, theirs = word_models(data, scratch, name)
-        tenth = lm("filter", ours, small, "-o", scratch / "ours.jsonl")
-        whole = lm("filter", ours, large, "-o", scratch / "ours.jsonl")
-        python = os.environ.get("KENLM_PYTHON", sys.executable)
-        loop = measure(python, "-c", LOOP, theirs, large, scratch / "theirs.jsonl")
-        pairs = zip(
-            *(figures(scratch / f"{side}.jsonl", "perplexity") for side in ("ours", "theirs")), strict=True
-        )
+        # New names, since replacing a file makes some file systems write it out at once.
+        outputs = scratch / f"{name}-ours.jsonl", scratch / f"{name}-theirs.jsonl"
+        tenth = lm("filter", ours, small, "-o", os.devnull)
+        whole = lm("filter", ours, large, "-o", outputs[0])
+        loop = measure(os.environ.get("KENLM_PYTHON", sys.executable), "-c", LOOP, theirs, large, outputs[1])
+        pairs = zip(*map(perplexities, outputs), strict=True)
         yield {
             "Word 5-gram of": name,
             "Loop, seconds": loop.seconds,

@@ -20,8 +20,8 @@ from brownclust.runtime.machine import ordered_map
 
 RATING = np.dtype([("perplexity", "<f8"), ("difference", "<f8")])
 _STRETCH = 1 << 16
-_BATCHES_AT_ONCE = 4
-"""With less, threads spend a fifth of their time handing Python's lock to each other."""
+_BATCHES_AT_ONCE = 8
+"""With one, threads spend a fifth of their time handing Python's lock to each other."""
 _MOST_UNKNOWN_SPELLINGS = 200_000
 """A tokeniser remembers each spelling that it meets, and web text has no end of them."""
 _TINY = 1e-150
