@@ -25,6 +25,8 @@ LEVELS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.0)
 _PARTS, _MOST_TRIALS = 5, 2
 _ENOUGH_TOKENS, _MOST_TOKENS = 2500, 100_000
 """No further part is held out once they add up to the first. A trial takes a sample of at most the second."""
+_STRAY_SHARE = 0.01
+"""A corpus may hold k copies of the training set if all but this share of the words are k times as common."""
 
 
 def trust_setting() -> Any:
@@ -68,8 +70,9 @@ def trials(sentences: Sequence[Sentence]) -> Iterator[tuple[list[Sentence], list
 def _independent_words(clusters: Clustering, sentences: Sequence[Sentence]) -> np.ndarray:
     """The places of the clustered words that a model may use.
 
-    A word is left out if it occurs in only one part of the training set, and as often there as in the whole
-    corpus. Training then meets words without a class about as often as new text will. No class is emptied.
+    A word is left out if it occurs in only one part of the training set, and the corpus's copies of that set
+    account for its whole count. Training then meets words without a class about as often as new text will.
+    No class is emptied.
     """
     if np.ptp(clusters.counts) == 0:  # A class file without real counts
         return np.arange(len(clusters))
@@ -82,7 +85,9 @@ def _independent_words(clusters: Clustering, sentences: Sequence[Sentence]) -> n
         counts = np.bincount(places + 1, list(tally.values()), len(clusters) + 1)[1:].astype(np.int64)
         seen += counts
         parts += counts > 0
-    kept = (parts != 1) | (clusters.counts != seen)
+    multiples = clusters.counts[seen > 0] // seen[seen > 0]
+    copies = max(np.quantile(multiples, _STRAY_SHARE, method="lower"), 1) if multiples.size else 1
+    kept = (parts != 1) | (clusters.counts != copies * seen)
     kept[np.unique(clusters.labels, return_index=True)[1]] = True
     return np.flatnonzero(kept)
 

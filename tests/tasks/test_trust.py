@@ -44,10 +44,11 @@ def test_no_trust_gives_the_model_that_has_no_clusters(tmp_path):
     assert not distrustful.vector_weights.any()
 
 
-def test_words_known_only_from_the_training_set_are_left_out():
+@pytest.mark.parametrize("copies", [1, 3])
+def test_words_known_only_from_the_training_set_are_left_out(copies):
     text = samples.sentences(200)
     text[0][1], text[1][1], text[-1][1] = "eel", "yak", "yak"
-    clusters = brownclust.cluster([*text, ["the", "emu"]], 6)
+    clusters = brownclust.cluster([*text * copies, ["the", "emu"]], 6)
     model = tasks.train("tag", [Sentence(words, list(samples.GROUPS)) for words in text], clusters=clusters)
     assert set(clusters.words) - set(model.clusters.words) == {"eel"}
 

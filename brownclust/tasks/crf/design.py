@@ -8,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.errors import BrownclustError
-from brownclust.tasks.crf.attributes import Batch, Describe, Described, Features, number_values, reach
+from brownclust.tasks.crf.attributes import (
+    Batch,
+    Describe,
+    Described,
+    Features,
+    Template,
+    number_values,
+    reach,
+)
 from brownclust.tasks.crf.likelihood import Bags, Chains, Layout
 from brownclust.tasks.crf.linear_chain import LinearChain
 from brownclust.tasks.protocol import Sentence
@@ -37,6 +45,24 @@ def _number_labels(sentences: Sequence[Sentence]) -> tuple[list[str], np.ndarray
         )
     numbers = {name: number for number, name in enumerate(names)}
     return names, np.array([numbers[tag] for sentence in sentences for tag in sentence.tags], np.uint16)
+
+
+def _template_columns(
+    template: Template, described: Described, keys: np.ndarray, places: np.ndarray, first: int
+) -> tuple[tuple[int, ...], _Columns]:
+    """The offsets at which a template's bags apply, and its part of them. Its attributes start at `first`.
+
+    `keys` are its distinct keys, and `places` (shifts, tokens) says which of them each token has.
+    """
+    (view, offset), *others = template.parts
+    if others:
+        offsets, rows, present = _PER_TOKEN, places.T, np.ones(places.T.shape, bool)
+    else:
+        offsets = tuple(offset + shift for shift in template.shifts)
+        by_type = described.numbers[view][:, None]
+        rows = keys[:-1].searchsorted(by_type)
+        present = keys[rows] == by_type
+    return offsets, _Columns((first + rows).astype(np.uint32), present * np.float32(template.scale))
 
 
 def _pack(groups: dict[tuple[int, ...], list[_Columns]], batch: Batch) -> tuple[Bags, np.ndarray]:
@@ -96,15 +122,8 @@ class Design:
             found = np.array([described.keys(template, shift) for shift in template.shifts])
             distinct, places = np.unique(found, return_inverse=True)
             places = places.reshape(found.shape)
-            (view, offset), *others = template.parts
-            if others:
-                offsets, rows, present = _PER_TOKEN, places.T, np.ones(places.T.shape, bool)
-            else:
-                offsets = tuple(offset + shift for shift in template.shifts)
-                rows = distinct[:-1].searchsorted(described.numbers[view])[:, None]
-                present = distinct[rows] == described.numbers[view][:, None]
-            values = present * np.float32(template.scale)
-            groups[offsets].append(_Columns((starts[-1] + rows).astype(np.uint32), values))
+            offsets, columns = _template_columns(template, described, distinct, places, starts[-1])
+            groups[offsets].append(columns)
             pairs.append(starts[-1] * width + _pairs(places, labels, rivals, width))
             keys.append(distinct)
             scales.append(np.full(distinct.size, template.scale, np.float32))
@@ -113,7 +132,8 @@ class Design:
         for template in features.vectors:
             ((view, offset),) = template.parts
             values = described.vectors(view) * np.float32(template.scale)
-            axes = np.arange(count, count := count + values.shape[1], dtype=np.uint32)
+            axes = count + np.arange(values.shape[1], dtype=np.uint32)
+            count += axes.size
             groups[offset,].append(_Columns(np.broadcast_to(axes, values.shape), values))
             scales.append(np.full(axes.size, template.scale, np.float32))
         pairs.append(np.arange(starts[-1] * width, count * width))
@@ -139,9 +159,8 @@ class Design:
     def widened(self, plain_weights: np.ndarray) -> np.ndarray:
         """Weights that were found `without_clusters`, with zeros for the clusters' attributes."""
         states, transitions = np.split(plain_weights, [self.plain_weights])
-        return np.concatenate(
-            [states, np.zeros(self.layout.size - plain_weights.size, np.float32), transitions]
-        )
+        zeros = np.zeros(self.layout.size - plain_weights.size, np.float32)
+        return np.concatenate([states, zeros, transitions])
 
     def chain(self, weights: np.ndarray) -> LinearChain:
         """The model that has these weights. It drops the attributes whose weights are all zero."""

@@ -82,9 +82,8 @@ def _held_out_errors(
     quick = replace(fitting, iterations=min(fitting.iterations, _TRIAL_ITERATIONS[fitting.algorithm]))
     errors = np.zeros(len(LEVELS))
     for rest, held_out in trials(training.sentences):
-        errors += _Pair.train(Design.of(rest, describe, features), quick, training, None).errors(
-            held_out, describe
-        )
+        pair = _Pair.train(Design.of(rest, describe, features), quick, training, trust=None)
+        errors += pair.errors(held_out, describe)
     return errors
 
 

@@ -74,6 +74,14 @@ class SparseAttacher(Attacher):
             passes = map(partial(blend, trust=trust), plain, clustered)
         return (cls(weights, treebank.relations, training.clusters) for weights in passes)
 
+    @classmethod
+    def at_each_level(cls, treebank: Treebank, training: Training, settings: Settings) -> Iterator[Self]:
+        """The trained attacher, with each of the LEVELS of trust."""
+        (plain,) = deque(cls.passes(treebank, training, settings, clustered=False), maxlen=1)
+        (clustered,) = deque(cls.passes(treebank, training, settings, clustered=True), maxlen=1)
+        for trust in LEVELS:
+            yield cls(blend(plain, clustered, trust), treebank.relations, training.clusters)
+
     def attach(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
         return arc_standard.parse(text.starts, partial(linear.choose, self._features(text), self.weights))
 
@@ -98,19 +106,12 @@ class TransitionParser(Parser):
         """Chooses the trust, after a few passes."""
         if training.clusters is None or settings.trust is not None:
             return settings
-        quick, errors = replace(settings, epochs=min(settings.epochs, _TRIAL_EPOCHS)), np.zeros(len(LEVELS))
-        for rest, held_out in (
-            [(training.sentences, training.dev)] if training.dev else trials(training.sentences)
-        ):
-            treebank = make_treebank(rest, relations)
-            plain, clustered = (
-                deque(SparseAttacher.passes(treebank, training, quick, each), 1).pop()
-                for each in (False, True)
-            )
-            for level, trust in enumerate(LEVELS):
-                attacher = SparseAttacher(
-                    blend(plain, clustered, trust), treebank.relations, training.clusters
-                )
-                errors[level] -= training.score(held_out, cls(tagger, relations, attacher).predict(held_out))
+        quick = replace(settings, epochs=min(settings.epochs, _TRIAL_EPOCHS))
+        splits = [(training.sentences, training.dev)] if training.dev else trials(training.sentences)
+        errors = np.zeros(len(LEVELS))
+        for rest, held_out in splits:
+            attachers = SparseAttacher.at_each_level(make_treebank(rest, relations), training, quick)
+            parsers = (cls(tagger, relations, attacher) for attacher in attachers)
+            errors -= [training.score(held_out, parser.predict(held_out)) for parser in parsers]
         smoothed = np.polyval(np.polyfit(LEVELS, errors, 2), LEVELS)  # Greedy parses are noisy.
         return replace(settings, trust=best_level(smoothed, "the arcs"))
