@@ -12,14 +12,14 @@ _REHEAT = 0.6
 """The share of the first heat with which passes go on once the spare classes are gone."""
 _LATE_SHARE = 1 / 3
 """The rarest words take part only in this last share of those passes, and in the plain ones."""
-_RARE_SHARE = 0.03
+_RARE_SHARE, _RARE_COUNT = 0.03, 10
 _MOST_COMMON_WORDS = 100_000
 LEADING_WORDS_PER_CLASS = 3
 """The commonest words give the classes their shape. So it is their behaviour that a run observes."""
 _HEAT_PER_LEAD = 0.65
 _LEAST_HEAT = 2.5
 _LONGEST_ROUND = 5
-_MOST_MOVES = 1.6
+_MOST_MOVES = 2.0
 """Shortlists are stale once the leading words have moved this many times each, on average."""
 
 
@@ -47,9 +47,9 @@ def annealing_passes(effort: int, bigrams: int) -> list[Pass]:
 
 
 def common_words(counts: np.ndarray) -> int:
-    """How many words anneal throughout. The rest hold too few tokens to shape the classes."""
+    """How many words anneal throughout. The rest, alone and together, are too rare to shape classes."""
     enough = int(np.searchsorted(np.cumsum(counts), (1 - _RARE_SHARE) * counts.sum())) + 1
-    return min(enough, _MOST_COMMON_WORDS)
+    return min(max(enough, int(np.count_nonzero(counts >= _RARE_COUNT))), _MOST_COMMON_WORDS)
 
 
 def heat_for(leads: np.ndarray, counts: np.ndarray) -> float:
