@@ -69,13 +69,11 @@ class _JsonLines:
             lines = list(map(_as_json, lines))
         for key in (f'"{name}"'.encode() for name in names):
             lines = [_without(line, names) if key in line else line for line in lines]
-        ending = "".join(
-            f', "{name}": ' + ("%r" if values.dtype.kind == "f" else '"%s"')
-            for name, values in fields.items()
-        )
+        slots = ["%r" if values.dtype.kind == "f" else '"%s"' for values in fields.values()]
+        ending = "".join(f', "{name}": {slot}' for name, slot in zip(names, slots, strict=True)) + "}\n"
         pieces = [b""] * (2 * len(lines))
         pieces[::2] = [line.rstrip()[:-1] for line in lines]
-        pieces[1::2] = map(str.encode, map(f"{ending}}}\n".__mod__, _rows(fields)))
+        pieces[1::2] = [(ending % row).encode() for row in _rows(fields)]
         self._stream.write(b"".join(pieces))
 
 

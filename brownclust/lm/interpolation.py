@@ -37,12 +37,11 @@ def _widened(mixture: Mixture | Blend, ids: np.ndarray) -> Blend:
 
 def _joined(parts: list[Blend], weights: np.ndarray) -> Blend:
     members = [member for part in parts for member in part.members]
-    return Blend(
-        members, np.concatenate([weight * part.weights for weight, part in zip(weights, parts, strict=True)])
-    )
+    scaled = [weight * part.weights for weight, part in zip(weights, parts, strict=True)]
+    return Blend(members, np.concatenate(scaled))
 
 
-def _checked(weights: Sequence[float], models: int) -> np.ndarray:
+def _checked(weights: Sequence[float] | None, models: int) -> np.ndarray:
     given = np.array(weights, np.float64)
     if given.shape != (models,):
         raise BrownclustError(f"--weights gives {given.size} for {models} models; give one for each")
@@ -79,7 +78,7 @@ def interpolated(
     words, own_ids = shared_words(models)
     parts = [_widened(model.mixture, ids) for model, ids in zip(models, own_ids, strict=True)]
     if valid is None:
-        chosen = _checked(weights or (), len(models))
+        chosen = _checked(weights, len(models))
         return Model(words, reading.normalisation, _joined(parts, chosen), extras={MODEL_WEIGHTS: chosen})
     ids = _valid_ids(valid, reading, words, threads, progress)
     known = informative(ids)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from brownclust.runtime.progress import Progress, silent
 from brownclust_cli.discovery import Commands
 
 if TYPE_CHECKING:
@@ -14,10 +15,11 @@ text = click.argument("text", nargs=-1, required=True)
 cache = click.option("--cache", is_flag=True, help="Adapt to the document so far: each record, or each file.")
 
 
-def load(path: str) -> "LanguageModel":
+def load(path: str, threads: int | None = None, progress: Progress = silent) -> "LanguageModel":
+    """Only an ARPA file takes threads and time."""
     from brownclust.api.language_model import LanguageModel
 
-    return LanguageModel.load(path)
+    return LanguageModel.load(path, threads=threads, progress=progress)
 
 
 @click.group("lm", cls=Commands, package=__name__)

@@ -81,7 +81,8 @@ def command(
     """
     to_standard_output = descriptor(output) == STANDARD_OUTPUT
     with reporting(quiet) as progress:
-        model, general = lm.load(model_path), None if against is None else lm.load(against)
+        model = lm.load(model_path, settings["threads"], progress)
+        general = None if against is None else lm.load(against, settings["threads"], progress)
         summary = model.filter(documents, output, against=general, progress=progress, **settings)
     with redirect_stdout(sys.stderr if to_standard_output else sys.stdout):
         if as_json:

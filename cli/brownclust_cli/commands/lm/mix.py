@@ -38,7 +38,8 @@ def command(model_paths: tuple[str, ...], output: str, as_json: bool, quiet: boo
     from brownclust.api.language_model import LanguageModel
 
     with reporting(quiet) as progress:
-        model = LanguageModel.mix(list(map(lm.load, model_paths)), progress=progress, **settings)
+        models = [lm.load(path, settings["threads"], progress) for path in model_paths]
+        model = LanguageModel.mix(models, progress=progress, **settings)
     model.save(output)
     figures = {"order": model.order, "words": len(model.words), "weights": model.weights}
     print_figures({**figures, "files": [output]}, as_json, quiet)

@@ -26,5 +26,6 @@ def command(model_path: str, text: tuple[str, ...], as_json: bool, quiet: bool, 
       brownclust lm perplexity model.lm test.txt --json
     """
     with reporting(quiet) as progress:
-        result = lm.load(model_path).perplexity(text, progress=progress, **settings)
+        model = lm.load(model_path, settings["threads"], progress)
+        result = model.perplexity(text, progress=progress, **settings)
     print_figures(result._asdict(), as_json)

@@ -6,6 +6,7 @@ import click
 
 from brownclust_cli import options
 from brownclust_cli.commands import lm
+from brownclust_cli.guards import guard_output
 from brownclust_cli.terminal import open_output, printable, reporting
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def command(
     Example:
       brownclust lm score model.lm test.txt -o scores.tsv
     """
-    options.guard_output(output, [model_path, *text])
+    guard_output(output, [model_path, *text, settings["subwords"]])
     with reporting(quiet) as progress, open_output(output) as stream:
-        scores = lm.load(model_path).scores(text, progress=progress, **settings)
+        model = lm.load(model_path, settings["threads"], progress)
+        scores = model.scores(text, progress=progress, **settings)
         stream.writelines(_score_lines(scores, as_json, stream.isatty()))
