@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.files.scratch import ScratchFile
-from brownclust.runtime.jit import kernel
+from brownclust.runtime.jit import inline, kernel
 
 _ENTRY_BYTES = 16
 _CHUNK = 1 << 18
@@ -52,6 +52,15 @@ def count_keys(keys: np.ndarray) -> Run:
     return Run(run.keys[:size], run.counts[:size])
 
 
+@inline
+def _append(rest: Run, start: int, merged: Run, size: int) -> int:
+    end = np.int64(size)
+    for at in range(np.int64(start), rest.keys.size):
+        merged.keys[end], merged.counts[end] = rest.keys[at], rest.counts[at]
+        end += 1
+    return int(end)
+
+
 @kernel
 def _merge(first: Run, second: Run, merged: Run) -> int:
     """Branch-free while both runs last. Returns the merged size."""
@@ -59,17 +68,12 @@ def _merge(first: Run, second: Run, merged: Run) -> int:
     while one < np.uint64(first.keys.size) and other < np.uint64(second.keys.size):
         key, other_key = first.keys[one], second.keys[other]
         merged.keys[size] = min(key, other_key)
-        merged.counts[size] = first.counts[one] * (key <= other_key) + second.counts[other] * (
-            other_key <= key
-        )
-        one += np.uint64(key <= other_key)
-        other += np.uint64(other_key <= key)
+        from_first, from_second = key <= other_key, other_key <= key
+        merged.counts[size] = first.counts[one] * from_first + second.counts[other] * from_second
+        one += np.uint64(from_first)
+        other += np.uint64(from_second)
         size += np.uint64(1)
-    for rest, start in ((first, one), (second, other)):
-        for at in range(np.int64(start), rest.keys.size):
-            merged.keys[size], merged.counts[size] = rest.keys[at], rest.counts[at]
-            size += np.uint64(1)
-    return int(size)
+    return _append(second, other, merged, _append(first, one, merged, size))
 
 
 def merge_runs(first: Run, second: Run) -> Run:

@@ -29,6 +29,14 @@ def test_threads_change_no_id(monkeypatch, tmp_path, options):
     assert same(brownclust.count(text, threads=12, **options), brownclust.count(text, threads=1, **options))
 
 
+def test_a_stored_run_merges_with_a_fresh_one(tmp_path):
+    fresh = brownclust.count([["a", "b", "a"]])
+    fresh.save(tmp_path / "counts")
+    stored = BigramCounts.load(tmp_path / "counts")
+    total = runs.merge_runs(runs.Run(stored.pairs, stored.counts), runs.Run(fresh.pairs, fresh.counts))
+    assert total.counts.tolist() == (2 * fresh.counts).tolist()
+
+
 def test_ids_past_16_bits():
     words = [f"w{number}" for number in range(70_000)]
     sentences = [words, words[::-1][::7], words[65_500:65_560]]
