@@ -11,7 +11,7 @@ from brownclust.runtime.machine import ordered_map
 
 END, UNKNOWN = "<end of sentence>", "<unknown word>"
 """How results spell the two marks. No word holds a space, so no word is taken for one."""
-_STRETCH = 1 << 14
+_STRETCH = 1 << 16
 
 
 class Perplexity(NamedTuple):

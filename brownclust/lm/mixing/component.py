@@ -7,7 +7,7 @@ import numpy as np
 
 from brownclust.corpus.reading import FIRST_WORD, POOL
 from brownclust.lm.mixing.evidence import Evidence, evidence_in
-from brownclust.lm.store.contexts import extensions, spread
+from brownclust.lm.store.contexts import spread
 from brownclust.lm.store.table import Table, interpolate
 from brownclust.runtime.jit import lean
 
@@ -72,12 +72,9 @@ def class_component(table: Table, labels: np.ndarray, counts: np.ndarray) -> Com
 
     Kneser-Ney gives a class that was never seen far more than a rare word gets of its own class. The unknown
     word has only its unigram, which every context scales as it scales the others'. So it is enough to lower
-    that unigram to the rarest word's. A table whose text had unknown words has its own estimate, and keeps
-    it.
+    that unigram to the rarest word's.
     """
     component = Component(table, labels, counts)
-    if table.order > 1 and extensions(table, 1, POOL, POOL + 1).words.size:
-        return component
     unigrams = table.unigrams.astype(np.float64)
     unigrams[POOL] = _BELOW * (unigrams[labels] * component.emissions).min()
     return replace(component, table=Table(table.data, unigrams / unigrams.sum()))

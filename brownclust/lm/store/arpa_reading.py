@@ -26,6 +26,7 @@ MISSING_UNKNOWN = -100.0
 _HEADER_BYTES = 1 << 20
 _CHUNK_BYTES = 1 << 20
 _BYTES_FOR_AN_NGRAM = 60
+_LINE_END = ord("\n")
 _ROUNDING = 0.1
 """IRSTLM may write a log probability a little above 0."""
 _HEADER = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\\data\\[ \t\r]*\n", re.MULTILINE)
@@ -104,13 +105,13 @@ def _chunks(texts: Iterator[bytes]) -> Iterator[_Chunk]:
 def _intern(lexicon: Lexicon, lines: bytes) -> np.ndarray:
     """The numbers of some strings, each followed by a line end."""
     text = np.frombuffer(bytearray(lines + PADDING), np.uint8)
-    ends = np.flatnonzero(text == ord("\n"))
+    ends = np.flatnonzero(text == _LINE_END)
     return lexicon.intern(text, np.append(0, ends + 1)[:-1], ends)
 
 
 def _parse(chunk: _Chunk, lexicon: Lexicon) -> _Parsed:
     text = np.frombuffer(bytearray().join([chunk.text, PADDING]), np.uint8)
-    most = len(chunk.text) // (2 * chunk.length + 2) + 1
+    most = min(np.count_nonzero(text == _LINE_END), text.size // (2 * chunk.length + 2) + 1)
     places = np.empty((2, most, chunk.length), np.int64)
     lines = Lines(np.empty(most, np.uint32), *np.empty((2, most), np.float32), *places)
     size, passed, faulty = (0, 1, False) if chunk.is_title else split_lines(text, len(chunk.text), lines)

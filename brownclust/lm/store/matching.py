@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.corpus.wide_loads import prefetch
-from brownclust.lm.store.bits import bit_length, choose, field, load, load_float
+from brownclust.corpus.wide_loads import load_eight, prefetch
+from brownclust.lm.store.bits import LOAD_BYTES, bit_length, choose, load, load_float
 from brownclust.lm.store.layout import (
     BACKS_OFF_AT,
+    CONTEXT_BYTES,
+    ENTRY_BYTES,
     ORDER_AT,
     Address,
     Context,
@@ -30,7 +32,7 @@ from brownclust.lm.store.layout import (
 from brownclust.runtime.jit import inline, step
 
 ABSENT = np.uint32(0xFFFFFFFF)
-STRETCH = 1024
+STRETCH = 2048
 """So many places' matches stay in the processor's cache."""
 ROOT = np.dtype([("share", "f4"), ("backoff", "f4"), ("scale", "f4"), ("first", "u4"), ("fanout", "u4")])
 """A unigram's probability, and what it is as a `Context`."""
@@ -42,8 +44,11 @@ _LEAD = np.dtype([("place", "u4"), ("scale", "f4"), ("first", "u4"), ("last", "u
 """The nodes among which a place's symbol may be, and the steps that finding it takes: 0 if there is none."""
 _SEARCH = np.dtype([("bit", "i8"), ("last_bit", "i8"), ("symbol", "u4"), ("lead", "u4"), ("node", "u4")])
 """A binary search under way, between the words at two bits."""
-_MOST_STEPS = 33
-_BATCH, _RUN = 512, 8
+_MOST_STEPS, _CACHED_STEPS = 33, 4
+_BATCH = 256
+_LAST_FIELD_BYTES, _RECORD_BYTES = 4, 3  # The second is a record's usual size.
+_FEW = 48
+"""So many words lie in about two lines of the cache, and are prefetched whole."""
 
 
 class Matches(NamedTuple):
@@ -83,6 +88,14 @@ def make_room(order: int, size: int) -> tuple[Matches, Room]:
 
 
 @inline
+def _fetch(data: np.ndarray, first: int, further: int) -> None:
+    """Prefetch for loads at a byte and at one a little further, which may be in the next line of the
+    cache."""
+    prefetch(data, first)
+    prefetch(data, first + further + LOAD_BYTES - 1)
+
+
+@inline
 def _start(roots: np.ndarray, ids: np.ndarray, found: Matches, backs_off: bool) -> None:
     """Every unigram is a hit, and nothing longer is until it is found."""
     for row in range(len(found.nodes)):
@@ -90,6 +103,8 @@ def _start(roots: np.ndarray, ids: np.ndarray, found: Matches, backs_off: bool) 
         for place in range(ids.size + 1):
             found.nodes[row, place], found.shares[row, place] = ABSENT, 0
             found.backoffs[row, place], found.fanouts[row, place] = unseen, 0
+    for symbol in ids:
+        prefetch(roots, np.int64(symbol))
     for place in range(ids.size):
         found.nodes[0, place], found.shares[0, place] = ids[place], roots[ids[place]].share
 
@@ -104,8 +119,10 @@ def _lead(data: np.ndarray, row: Row, lead: np.void, place: int, context: Contex
     last = choose(rank < context.fanout, rank, context.fanout - 1)
     lead.place, lead.scale, lead.first, lead.last = place, context.scale, context.first, context.first + last
     lead.steps = bit_length(choose(last < 0, 0, 2 * last + 1))
-    for quartile in (last >> 2, last - (last >> 2)):
-        prefetch(data, choose(last < 0, 0, word_bit(row, context.first + quartile) >> 3))
+    if_few, first_stride = last < _FEW, (1 << np.int64(lead.steps)) >> 2
+    near, far = choose(if_few, 0, first_stride), choose(if_few, last, first_stride)
+    start = choose(last < 0, 0, word_bit(row, context.first + near) >> 3)
+    _fetch(data, start, choose(last < 0, 0, (far - near) * row.word_bits >> 3))
 
 
 @inline
@@ -122,46 +139,39 @@ def _follow_unigrams(
 
 
 @inline
-def _run(start: int, size: int) -> range:
-    """What there is of the run from `start` on."""
-    return range(np.uint64(min(max(start, 0), size)), np.uint64(min(max(start + _RUN, 0), size)))
+def _read_hits(
+    data: np.ndarray, row: Row, hits: np.ndarray, readings: np.ndarray, shares: np.ndarray
+) -> None:
+    """Go from the directory through the records to the codebooks, and fill in the hits' shares."""
+    for at in range(hits.size):
+        _fetch(data, entry_of(row, np.int64(hits[at].node)), ENTRY_BYTES - _LAST_FIELD_BYTES)
+    for at in range(hits.size):
+        reading = readings[at]
+        reading.bit, reading.widths, reading.first = address_of(data, row, np.int64(hits[at].node))
+        _fetch(data, reading.bit >> 3, _RECORD_BYTES)
+    for at in range(hits.size):
+        reading = readings[at]
+        address = Address(reading.bit, reading.widths, reading.first)
+        reading.weight, reading.context, reading.first = record_at(data, row, address)
+        _fetch(data, reading.context, CONTEXT_BYTES - _LAST_FIELD_BYTES)
+    for at in range(hits.size):
+        shares[hits[at].place] = load_float(data, readings[at].weight) * hits[at].scale
 
 
 @inline
 def _follow_hits(data: np.ndarray, row: int, hits: np.ndarray, found: Matches, room: Room) -> None:
-    """Fill in the hits' shares and, below the top order, make their leads.
-
-    The way goes from the directory through the record to the codebooks. Each step is a run behind the one
-    before, which is time enough for memory to answer.
-    """
-    here, longer, readings = row_of(data, row), row_of(data, row + 1), room.readings
-    leading = hits.size if row + 1 < min(load(data, ORDER_AT), len(found.nodes)) else 0
-    for start in range(0, hits.size + 3 * _RUN, _RUN):
-        for at in _run(start, hits.size):
-            prefetch(data, entry_of(here, np.int64(hits[at].node)))
-        for at in _run(start - 2 * _RUN, hits.size):
-            reading = readings[at]
-            address = Address(reading.bit, reading.widths, reading.first)
-            reading.weight, reading.context, reading.first = record_at(data, here, address)
-            prefetch(data, reading.context)
-        for at in _run(start - _RUN, hits.size):
-            reading = readings[at]
-            reading.bit, reading.widths, reading.first = address_of(data, here, np.int64(hits[at].node))
-            prefetch(data, reading.bit >> 3)
-        for at in _run(start - 3 * _RUN, hits.size):
-            found.shares[row, hits[at].place] = load_float(data, readings[at].weight) * hits[at].scale
-        for at in _run(start - 3 * _RUN, leading):
-            context, place = (
-                context_at(data, readings[at].context, readings[at].first),
-                np.uint32(hits[at].place + 1),
-            )
-            found.backoffs[row + 1, place], found.fanouts[row + 1, place] = context.backoff, context.fanout
-            rank = choose(found.nodes[row, place] != ABSENT, np.int64(room.ranks[place]), -1)
-            _lead(data, longer, room.leads[at], place, context, rank)
+    """Make the leads of hits that have been read."""
+    longer, backoffs, fanouts = row_of(data, row + 1), found.backoffs[row + 1], found.fanouts[row + 1]
+    for at in range(hits.size):
+        reading, place = room.readings[at], np.uint32(hits[at].place + 1)
+        context = context_at(data, reading.context, reading.first)
+        backoffs[place], fanouts[place] = context.backoff, context.fanout
+        rank = choose(found.nodes[row, place] != ABSENT, np.int64(room.ranks[place]), -1)
+        _lead(data, longer, room.leads[at], place, context, rank)
 
 
 @inline
-def _open_searches(row: Row, ids: np.ndarray, leads: np.ndarray, room: Room) -> None:
+def _open_searches(data: np.ndarray, row: Row, ids: np.ndarray, leads: np.ndarray, room: Room) -> None:
     """Sort the searches by their steps, most first, so that those still running are always the first."""
     ends, searches, total = room.ends, room.searches, 0
     ends[:] = 0
@@ -172,35 +182,56 @@ def _open_searches(row: Row, ids: np.ndarray, leads: np.ndarray, room: Room) -> 
     for at in range(leads.size):
         searches[ends[leads[at].steps]].lead = at
         ends[leads[at].steps] += 1
+    limit = np.uint64(8 * (data.size - LOAD_BYTES))  # Checked here, so that no step of a search need be.
     for at in range(ends[1]):
         search = searches[at]
         lead = leads[search.lead]
-        search.bit, search.last_bit = word_bit(row, lead.first), word_bit(row, lead.last)
+        search.bit = min(np.uint64(word_bit(row, lead.first)), limit)
+        search.last_bit = min(np.uint64(word_bit(row, lead.last)), limit)
         search.symbol = ids[lead.place]
 
 
 @inline
-def _bisect(data: np.ndarray, row: Row, room: Room) -> None:
-    """Narrow each search to the last word that is not greater than its symbol, by strides that halve."""
-    searches, width = room.searches, row.word_bits
-    for steps in range(np.int64(room.leads[searches[0].lead].steps), 1, -1):
-        stride = width << (steps - 2)
-        for at in range(room.ends[steps]):
-            search = searches[at]
-            probe = min(search.bit + stride, search.last_bit)
-            bit = choose(field(data, probe, width) <= search.symbol, probe, search.bit)
-            prefetch(data, (bit + (stride >> 1)) >> 3)
-            search.bit = bit
+def _word_at(data: np.ndarray, row: Row, bit: int) -> int:
+    return (np.int64(load_eight(data, bit >> 3)) >> (bit & 7)) & ((1 << row.word_bits) - 1)
 
 
 @inline
-def _keep_hits(data: np.ndarray, row: Row, nodes: np.ndarray, room: Room, kept: int) -> int:
+def _stepped(data: np.ndarray, row: Row, search: np.void, bit: int, stride: int) -> int:
+    """A stride further on, unless the word there is greater than the symbol sought."""
+    probe = min(bit + stride, search.last_bit)
+    return choose(_word_at(data, row, probe) <= search.symbol, probe, bit)
+
+
+@inline
+def _narrow(data: np.ndarray, row: Row, room: Room) -> None:
+    """Take the searches in step, by strides that halve, until what is left of each is in the cache."""
+    for steps in range(np.int64(room.leads[room.searches[0].lead].steps), _CACHED_STEPS, -1):
+        stride = row.word_bits << (steps - 2)
+        for at in range(room.ends[steps]):
+            search = room.searches[at]
+            search.bit = bit = _stepped(data, row, search, search.bit, stride)
+            prefetch(data, min(bit + (stride >> 1), search.last_bit) >> 3)
+
+
+@inline
+def _conclude(data: np.ndarray, row: Row, room: Room) -> None:
+    """Take each search to its node, or to ABSENT. Its last step is to see whether the word is the one."""
+    words_a_bit = 1 / row.word_bits  # Multiplying is quicker than dividing.
+    for steps in range(_CACHED_STEPS, 0, -1):
+        for at in range(room.ends[steps + 1] if steps < _CACHED_STEPS else np.uint32(0), room.ends[steps]):
+            search = room.searches[at]
+            bit, stride = search.bit, row.word_bits << steps >> 2
+            for _ in range(steps - 1):
+                bit, stride = _stepped(data, row, search, bit, stride), stride >> 1
+            node = np.int64((bit - word_bit(row, 0)) * words_a_bit + 0.5)
+            search.node = choose(_word_at(data, row, bit) == search.symbol, node, np.int64(ABSENT))
+
+
+@inline
+def _keep_hits(nodes: np.ndarray, room: Room, kept: int) -> int:
     """Add the searches that found their symbols to the `kept` hits of a row. Returns the new number."""
-    searches, words_a_bit = room.searches, 1 / row.word_bits  # Multiplying is quicker than dividing.
-    for at in range(room.ends[1]):
-        search = searches[at]
-        node = np.int64((search.bit - word_bit(row, 0)) * words_a_bit + 0.5)
-        search.node = choose(field(data, search.bit, row.word_bits) == search.symbol, node, np.int64(ABSENT))
+    searches = room.searches
     end = np.uint64(kept)
     for at in range(room.ends[1]):
         node, lead, hit = searches[at].node, room.leads[searches[at].lead], room.hits[end]
@@ -218,13 +249,18 @@ def match(data: np.ndarray, roots: np.ndarray, ids: np.ndarray, found: Matches, 
     for row in range(top + 1 if top else 0):
         longer, kept = row_of(data, row + 1), 0
         for start in range(0, count, _BATCH):
-            size = min(_BATCH, count - start)
+            hits = room.hits[start : min(start + _BATCH, count)]
             if row:
-                _follow_hits(data, row, room.hits[start : start + size], found, room)
+                _read_hits(data, row_of(data, row), hits, room.readings, found.shares[row])
+            if row == top:
+                continue
+            leads = room.leads[: hits.size]
+            if row:
+                _follow_hits(data, row, hits, found, room)
             else:
-                _follow_unigrams(data, roots, ids, start, found, room.leads[:size])
-            if row < top:
-                _open_searches(longer, ids, room.leads[:size], room)
-                _bisect(data, longer, room)
-                kept = _keep_hits(data, longer, found.nodes[row + 1], room, kept)
+                _follow_unigrams(data, roots, ids, start, found, leads)
+            _open_searches(data, longer, ids, leads, room)
+            _narrow(data, longer, room)
+            _conclude(data, longer, room)
+            kept = _keep_hits(found.nodes[row + 1], room, kept)
         count = kept
