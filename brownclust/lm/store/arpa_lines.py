@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.lm.store.bits import count_ones, load
+from brownclust.lm.store.bits import Whole, count_ones, load
 from brownclust.runtime.jit import inline, lean
 
 NEVER = -99.0
@@ -29,7 +29,7 @@ class Lines(NamedTuple):
 
 
 @inline
-def _byte(text: np.ndarray, at: int) -> int:
+def _byte(text: np.ndarray, at: int) -> Whole:
     return np.int64(text[np.uint64(at)])
 
 

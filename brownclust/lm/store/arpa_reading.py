@@ -111,7 +111,7 @@ def _intern(lexicon: Lexicon, lines: bytes) -> np.ndarray:
 
 def _parse(chunk: _Chunk, lexicon: Lexicon) -> _Parsed:
     text = np.frombuffer(bytearray().join([chunk.text, PADDING]), np.uint8)
-    most = min(np.count_nonzero(text == _LINE_END), text.size // (2 * chunk.length + 2) + 1)
+    most = min(int(np.count_nonzero(text == _LINE_END)), text.size // (2 * chunk.length + 2) + 1)
     places = np.empty((2, most, chunk.length), np.int64)
     lines = Lines(np.empty(most, np.uint32), *np.empty((2, most), np.float32), *places)
     size, passed, faulty = (0, 1, False) if chunk.is_title else split_lines(text, len(chunk.text), lines)
@@ -133,7 +133,7 @@ class _Symbols:
                     f"{name}: {mark.decode()} is not among the 1-grams; train with sentence marks"
                 )
         self._start, self._end = numbers.pop(b"<s>"), numbers.pop(b"</s>")
-        self._unknown = numbers.pop(b"<unk>", None) or numbers.pop(b"<UNK>", POOL)
+        self._unknown = numbers.pop(b"<unk>" if b"<unk>" in numbers else b"<UNK>", POOL)
         if self._unknown == POOL:
             _log.info("%s has no <unk>, so an unknown word scores %g.", name, MISSING_UNKNOWN)
         self.words, self._numbers = list(numbers), list(numbers.values())

@@ -164,7 +164,8 @@ def _refuse_repeats(levels: list[Level]) -> None:
         return
     words, contexts = levels[-1].words, levels[-1].contexts()
     if (repeats := np.flatnonzero((words[1:] == words[:-1]) & (contexts[1:] == contexts[:-1]))).size:
-        node, symbols = int(repeats[0]), []
+        node = int(repeats[0])
+        symbols: list[int] = []
         for level in reversed(levels):
             symbols.insert(0, int(level.words[node]))
             node = int(level.contexts()[node])

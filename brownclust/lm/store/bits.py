@@ -9,6 +9,8 @@ from numba.extending import intrinsic
 
 from brownclust.runtime.jit import inline
 
+Whole = Any
+"""In a kernel, an integer of any type: numba widens it as it is used."""
 LOAD_BYTES = 8
 _INT64 = ir.IntType(64)
 
@@ -71,6 +73,6 @@ def put(words: np.ndarray, end: tuple[int, np.uint64], value: int, width: int) -
 
 
 @inline
-def bit_length(value: int) -> int:
+def bit_length(value: int) -> Whole:
     """Of a number from 0 to 2^52."""
     return max(0, (np.float64(value).view(np.int64) >> 52) - 1022)

@@ -18,6 +18,8 @@ from brownclust.lm.store.matching import ABSENT, make_room, match
 from brownclust.lm.store.table import LOG_10, Table
 from brownclust.runtime.jit import inline, kernel, lean
 
+_ABSENT = int(ABSENT)
+
 
 @lean
 def advance(
@@ -27,13 +29,15 @@ def advance(
 
     A state has the nodes of the last symbol, of the last two and so on, or ABSENT where those are no context.
     """
-    backs_off, absent = load(data, BACKS_OFF_AT) != 0, np.int64(ABSENT)
+    backs_off = load(data, BACKS_OFF_AT) != 0
     value, after, length = np.float64(unigrams[symbol]), state, 1
     here, node = row_of(data, 0), symbol
     for row in range(len(state)):
-        after = tuple_setitem(after, row, node if node != absent and is_context(data, here, node) else absent)
-        longer, suffix_found, node = row_of(data, row + 1), node != absent, absent
-        if state[row] != absent:
+        after = tuple_setitem(
+            after, row, node if node != _ABSENT and is_context(data, here, node) else _ABSENT
+        )
+        longer, suffix_found, node = row_of(data, row + 1), node != _ABSENT, _ABSENT
+        if state[row] != _ABSENT:
             context = context_of(data, here, state[row])
             value = value + context.backoff if backs_off else value * context.backoff
             first, count = context.first, context.fanout * suffix_found
@@ -42,7 +46,7 @@ def advance(
                 first = choose(word_of(data, longer, first + half) <= symbol, first + half, first)
                 count -= half
             if count and word_of(data, longer, first) == symbol:
-                share = weight_of(data, longer, first) * context.scale
+                share = np.float64(weight_of(data, longer, first) * context.scale)
                 value, node, length = share if backs_off else value + share, first, length + 1
         here = longer
     return value if backs_off else np.log10(value), after, length

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brownclust.lm.store.bits import choose, count_ones, field, load, load_float
+from brownclust.lm.store.bits import Whole, choose, count_ones, field, load, load_float
 from brownclust.runtime.jit import inline
 
 BLOCK_BITS = 6
@@ -63,10 +63,10 @@ class Record(NamedTuple):
 class Context(NamedTuple):
     """Its extensions are the `fanout` nodes from `first` on."""
 
-    backoff: float
-    scale: float
-    first: int
-    fanout: int
+    backoff: np.float32
+    scale: np.float32
+    first: Whole
+    fanout: Whole
 
 
 @inline

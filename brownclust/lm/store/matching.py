@@ -8,12 +8,12 @@ Scoring waits mostly for memory. Many places therefore take each step together, 
 branches, which prefetches what the next step will read.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brownclust.corpus.wide_loads import load_eight, prefetch
-from brownclust.lm.store.bits import LOAD_BYTES, bit_length, choose, load, load_float
+from brownclust.lm.store.bits import LOAD_BYTES, Whole, bit_length, choose, load, load_float
 from brownclust.lm.store.layout import (
     BACKS_OFF_AT,
     CONTEXT_BYTES,
@@ -110,7 +110,7 @@ def _start(roots: np.ndarray, ids: np.ndarray, found: Matches, backs_off: bool) 
 
 
 @inline
-def _lead(data: np.ndarray, row: Row, lead: np.void, place: int, context: Context, rank: int) -> None:
+def _lead(data: np.ndarray, row: Row, lead: Any, place: int, context: Context, rank: int) -> None:
     """Prepare to search among a context's extensions, which are in `row`.
 
     They are among those of its suffix. So the symbol's `rank` there is the most that it can be here, and if
@@ -192,12 +192,12 @@ def _open_searches(data: np.ndarray, row: Row, ids: np.ndarray, leads: np.ndarra
 
 
 @inline
-def _word_at(data: np.ndarray, row: Row, bit: int) -> int:
+def _word_at(data: np.ndarray, row: Row, bit: int) -> Whole:
     return (np.int64(load_eight(data, bit >> 3)) >> (bit & 7)) & ((1 << row.word_bits) - 1)
 
 
 @inline
-def _stepped(data: np.ndarray, row: Row, search: np.void, bit: int, stride: int) -> int:
+def _stepped(data: np.ndarray, row: Row, search: Any, bit: int, stride: int) -> int:
     """A stride further on, unless the word there is greater than the symbol sought."""
     probe = min(bit + stride, search.last_bit)
     return choose(_word_at(data, row, probe) <= search.symbol, probe, bit)
@@ -229,7 +229,7 @@ def _conclude(data: np.ndarray, row: Row, room: Room) -> None:
 
 
 @inline
-def _keep_hits(nodes: np.ndarray, room: Room, kept: int) -> int:
+def _keep_hits(nodes: np.ndarray, room: Room, kept: int) -> Whole:
     """Add the searches that found their symbols to the `kept` hits of a row. Returns the new number."""
     searches = room.searches
     end = np.uint64(kept)

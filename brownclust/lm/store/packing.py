@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brownclust.files.scratch import ScratchFile
-from brownclust.lm.store.bits import LOAD_BYTES, bit_length, put
+from brownclust.lm.store.bits import LOAD_BYTES, Whole, bit_length, put
 from brownclust.lm.store.layout import BLOCK, ENTRY, ENTRY_BYTES, ROW_BYTES, ROWS_AT, TOP_ENTRY_BYTES, Row
 from brownclust.lm.store.levels import Level
 from brownclust.lm.store.numbering import Numbering
@@ -79,7 +79,7 @@ def _quantise(level: Level, precision: int, weights: np.ndarray, contexts: np.nd
 
 
 @inline
-def _greatest(values: np.ndarray, start: int) -> int:
+def _greatest(values: np.ndarray, start: int) -> Whole:
     greatest = np.uint32(0)
     for at in range(BLOCK):
         greatest = max(greatest, values[np.uint64(start + at)])
@@ -100,7 +100,7 @@ def _marks(nodes: _Nodes, start: int) -> tuple[int, int, int]:
     """Of a block: a bit for each context, the last context's offset, and the number of extensions."""
     marks = extensions = last_offset = 0
     for inside in range(BLOCK):
-        is_context = np.int64(nodes.context_codes[np.uint64(start + inside)] != 0)
+        is_context: Whole = np.int64(nodes.context_codes[np.uint64(start + inside)] != 0)
         marks |= is_context << inside
         last_offset = max(last_offset, extensions * is_context)
         extensions += nodes.fanouts[np.uint64(start + inside)]
@@ -147,10 +147,10 @@ def _runs(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         flags[at] = later[at] != values[at]
     count = np.uint64(0)
     for row in range(len(rows)):
-        at = np.uint64(row * width)  # A row has one to three values.
+        first = np.uint64(row * width)  # A row has one to three values.
         starts[count] = row
         count += np.uint64(
-            changed[at] | changed[at + np.uint64(width >> 1)] | changed[at + np.uint64(width - 1)]
+            changed[first] | changed[first + np.uint64(width >> 1)] | changed[first + np.uint64(width - 1)]
         )
         runs[row] = count - np.uint64(1)
     return starts[:count], runs
