@@ -70,6 +70,8 @@ JOBS: dict[str, list[Job]] = {
         "lm train text.txt --kind word -o word.lm",
         "lm train text.txt -c 6 --size 20K --min-count 2 -o small.lm",
         "lm train text.txt --kind word --prune 0,0,1 -o pruned.lm",
+        "lm train text.txt --kind word --order 8 -o long.lm",  # Its n-grams need more than 64 bits.
+        "lm sample word.lm --temperature 0.5",
         "lm mix mix.lm pruned.lm --valid other.txt -o joined.lm",
         "lm export word.lm -o word.arpa",
         "lm export fixed.lm -o exported",
@@ -105,7 +107,7 @@ _SENTENCE = [
     _Slot("ADJ", 5, "amod", 100),
     _Slot("NOUN", 3, "obj", 200),
 ]
-_TEXT_SENTENCES, _LABELLED_SENTENCES = 1000, 30
+_TEXT_SENTENCES, _LABELLED_SENTENCES = 3000, 30
 
 
 def _sentences(size: int, seed: int) -> list[list[str]]:

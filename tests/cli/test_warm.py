@@ -16,7 +16,7 @@ LINES = [
 
 
 def test_nothing_is_left_to_compile(tmp_path):
-    write(tmp_path / "corpus", random_sentences(0, words=300, sentences=500))
+    write(tmp_path / "corpus", random_sentences(0, words=300, sentences=3000))
     # What `warm` did not ask for counts as missing, whatever else the cache may hold.
     script = """
 import sys
