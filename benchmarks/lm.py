@@ -30,10 +30,16 @@ for call, items in ((model.score, lines), (model.next, [line.split()[:3] for lin
 WORD_BY_WORD = """
 import importlib, sys, time
 kenlm = importlib.import_module(sys.argv[1])
-model, words = kenlm.Model(sys.argv[2]), open(sys.argv[3], encoding="utf-8").read().split()[:
-int(sys.argv[4])] before, after, times = kenlm.State(), kenlm.State(), [] for _ in range(3): started =
-time.perf_counter() for word in words: model.BaseScore(before, word, after) before, after = after, before
-times.append(time.perf_counter() - started) print(min(times) / len(words) * 1e6)
+model = kenlm.Model(sys.argv[2])
+words = open(sys.argv[3], encoding="utf-8").read().split()[: int(sys.argv[4])]
+before, after, times = kenlm.State(), kenlm.State(), []
+for _ in range(3):
+    started = time.perf_counter()
+    for word in words:
+        model.BaseScore(before, word, after)
+        before, after = after, before
+    times.append(time.perf_counter() - started)
+print(min(times) / len(words) * 1e6)
 """
 SAMPLING = """
 import random, sys, time, brownclust
@@ -170,13 +176,13 @@ def importing(data, scratch):
 
 
 def mixture(data, scratch):
-    """brown with the default mixture of ptb, as each version trains it."""
+    """A small and a large text with the default mixture of ptb, as each version trains it."""
     ptb = data / "lm/ptb"
     for name, program in {"brownclust": BROWNCLUST, "0.1": os.environ["RELEASED"]}.items():
         model = scratch / f"mixture-{name}.lm"
         made(model, program, "lm", "train", ptb / "train.txt", "--valid", ptb / "valid.txt", "-o", model)
-        for text in (ptb / "train.txt", data / "corpora/brown.txt"):
-            run = measure(program, "lm", "perplexity", model, text, "--threads", THREADS, repeat=2)
+        for text, repeat in ((data / "corpora/brown.txt", 2), (data / "corpora/books-2.txt", 1)):
+            run = measure(program, "lm", "perplexity", model, text, "--threads", THREADS, repeat=repeat)
             yield row(f"score {text.name}", name, run) | {"File, bytes": model.stat().st_size}
 
 
