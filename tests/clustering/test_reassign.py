@@ -145,6 +145,7 @@ def test_heat_follows_how_firmly_the_words_sit(monkeypatch, prose):
 
 def test_words_that_join_late_all_get_a_class(monkeypatch, prose):
     monkeypatch.setattr(schedule, "_MOST_COMMON_WORDS", 10)
+    monkeypatch.setattr(reassign, "MOST_ANNEALED_WORDS", 2000)
     clusters = brownclust.cluster(prose, 20)
     assert sorted(set(clusters.labels.tolist())) == list(range(20))
     assert clusters.ami == pytest.approx(clusters.score(prose)["ami"])

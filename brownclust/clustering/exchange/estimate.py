@@ -153,7 +153,7 @@ def add_estimates(logs: Logs, scratch: Scratch, own: int, count: int) -> None:
                 _add_four_ones(scores, rows[ones[0]], rows[ones[1]], rows[ones[2]], rows[other])
                 waiting = 0
         for other in ones[:waiting]:
-            _add_row(scores, rows[other], np.int64(1), 1.0)
+            _add_row(scores, rows[other], cells.counts[side, other], 1.0)
     if count:
         _add_row(scores, logs.totals, count, -2.0)  # A class's row and column have about the same sum.
     if own:

@@ -15,6 +15,7 @@ from brownclust.clustering.exchange.priors import PriorsOf, no_priors
 from brownclust.clustering.exchange.regroup import add_spares, merge_spares
 from brownclust.clustering.exchange.schedule import (
     LEADING_WORDS_PER_CLASS,
+    MOST_ANNEALED_WORDS,
     Pass,
     annealing_passes,
     common_words,
@@ -74,6 +75,7 @@ class Exchange:
     def anneal(self, start: np.ndarray, effort: int, checkpoint: Checkpoint | None = None) -> np.ndarray:
         """Labels for words in order of count. They are never worse than a start that has a class for each."""
         annealed = self._run(start, annealing_passes(effort, self.graph.others.shape[1]), checkpoint)
+        annealed = self.settle(annealed, np.arange(MOST_ANNEALED_WORDS, start.size), rounds=1)
         if start.min() < 0 or self.merit(annealed) > self.merit(start):
             return annealed
         return max(start, self.settle(start, np.arange(start.size)), key=self.merit)
@@ -86,20 +88,21 @@ class Exchange:
             checkpoint.restore("reassign", state)
         partition = new_partition(self.graph, labels, self.team)
         counts = self.graph.unigrams[: FIRST_WORD + LEADING_WORDS_PER_CLASS * classes]  # Of the leading words
-        common = common_words(self.graph.unigrams[FIRST_WORD:])
+        annealed = min(start.size, MOST_ANNEALED_WORDS)
+        common = min(annealed, max(common_words(self.graph.unigrams[FIRST_WORD:]), counts.size))
 
         while (first := int(done[0])) < len(passes):
             _, spares, all_words = passes[first]
             if not spares:
                 partition = merge_spares(self.graph, partition, classes, self.team)
-            places = np.arange(start.size if all_words else min(start.size, max(common, counts.size)))
+            places = np.arange(annealed if all_words else common)
             this_round, moves = self._round(partition, places, first), 0
             for made, one_pass in enumerate(passes[first:], 1):
                 if (one_pass.spares, one_pass.all_words) != (spares, all_words):
                     break
                 leads = np.full(counts.size, np.nan)
                 movers = this_round.sweep(one_pass.warmth * float(heat[0]), leads)
-                moves += np.count_nonzero(movers < counts.size)
+                moves += int(np.count_nonzero(movers < counts.size))
                 done += 1
                 self.progress("reassigning", first + made, len(passes))
                 if first == 0:  # Most words have only now been placed, which makes every shortlist stale.

@@ -47,7 +47,7 @@ def add_spares(labels: np.ndarray) -> np.ndarray:
 
 
 @inline
-def _gather_class(partition: Partition, slot: int, cells: Cells) -> int:
+def _gather_class(partition: Partition, slot: int, cells: Cells) -> np.int64:
     """Like `gather`, for all of a class's words as one."""
     for side in range(2):
         size = 0

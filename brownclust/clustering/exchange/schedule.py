@@ -14,6 +14,8 @@ _LATE_SHARE = 1 / 3
 """The rarest words take part only in this last share of those passes, and in the plain ones."""
 _RARE_SHARE, _RARE_COUNT = 0.03, 10
 _MOST_COMMON_WORDS = 100_000
+MOST_ANNEALED_WORDS = 500_000
+"""Any further words are too many, and too rare, to be worth more than one plain round at the end."""
 LEADING_WORDS_PER_CLASS = 3
 """The commonest words give the classes their shape. So it is their behaviour that a run observes."""
 _HEAT_PER_LEAD = 0.65

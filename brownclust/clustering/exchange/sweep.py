@@ -20,7 +20,8 @@ _STRETCH_WORK = 256
 """Words are dealt in stretches of about this many neighbours, which keeps rare words together in memory."""
 _FEWEST_STRETCHES = 4096
 _LEAST_JOB_WORK = 4000
-_WORD_WORK = 3
+_JOBS_PER_THREAD = 4
+_WORD_WORK = 3  # The cost of a word itself, in neighbours
 _NOISE_SIZE = 1 << 12
 _NOISE_STRIDE = 17  # Odd, and more than WIDTH, so that nearby words draw different noise.
 _LEAST_GAIN = 1e-7  # Staying wins ties, so plain passes end.
@@ -40,7 +41,9 @@ def _deal(graph: Graph, words: np.ndarray, random: np.random.Generator, threads:
     spent = np.cumsum(work)
     stretches = spent // min(_STRETCH_WORK, 1 + spent[-1] // _FEWEST_STRETCHES)
     dealt = random.integers(_BLOCKS, size=stretches[-1] + 1, dtype=np.uint8)[stretches]
-    jobs = 1 if threads == 1 else min(4 * threads, 1 + spent[-1] // (_BLOCKS * _LEAST_JOB_WORK))
+    jobs = (
+        1 if threads == 1 else min(_JOBS_PER_THREAD * threads, 1 + spent[-1] // (_BLOCKS * _LEAST_JOB_WORK))
+    )
     chosen = (np.flatnonzero(dealt == block) for block in range(_BLOCKS))
     return [_Block(words[places], even_cuts(work[places], jobs)) for places in chosen]
 
@@ -112,18 +115,15 @@ class Round:
         For as many of the first symbols as it holds, `leads` gets how far their best class beat their second.
         """
         noise = heat * self._random.gumbel(size=_NOISE_SIZE + WIDTH)
-        return np.concatenate(
-            [self._move(block, _REACH * heat + _DRIFT, noise, leads) for block in self._blocks]
-        )
+        reach = _REACH * heat + _DRIFT
+        return np.concatenate([self._move(block, reach, noise, leads) for block in self._blocks])
 
     def _move(self, block: _Block, reach: float, noise: np.ndarray, leads: np.ndarray) -> np.ndarray:
         graph, partition, targets = self._graph, self._partition, self._targets
 
         def choose(job: slice) -> None:
-            scratch = new_cells(partition.sizes.size), np.empty(WIDTH)
-            _choose_targets(
-                graph, partition, self._lists, block.words[job], noise, reach, targets, leads, *scratch
-            )
+            words, cells, gains = block.words[job], new_cells(partition.sizes.size), np.empty(WIDTH)
+            _choose_targets(graph, partition, self._lists, words, noise, reach, targets, leads, cells, gains)
 
         self._team.each(choose, block.jobs)
         room = np.empty_like(block.words)

@@ -118,7 +118,7 @@ def pool_contexts(window: Window, contexts: Contexts, part: int, parts: int, wor
     merged_row[:] = 0.0
     for side in range(2):
         others, kinds, size = contexts.others[side], contexts.kinds[side], contexts.sizes[side]
-        ready_kind, most = -1, 0.0
+        ready_kind, most = np.int64(-1), 0.0
         for at in range(contexts.rows[side]):
             other, kind = np.int64(others[at]), np.int64(kinds[at])
             if other % parts != part:
