@@ -14,6 +14,8 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import numpy as np
+
 import brownclust
 from brownclust.formats.plot import line_plot
 from harness import BROWNCLUST, THREADS, Measurement, main, measure, peer
@@ -157,7 +159,7 @@ def interfaces(data, scratch):
 def first_run(data, scratch):
     warm, _ = result(1, data / "corpora/brown.txt", 100, 1, scratch)
     command = [BROWNCLUST, "cluster", data / "corpora/brown.txt", "-c", 100, "-o", scratch / "out"]
-    cold = measure("env", f"NUMBA_CACHE_DIR={scratch / 'empty'}", *command)
+    cold = measure("env", f"BROWNCLUST_CACHE_DIR={scratch / 'empty'}", *command)
     yield {"First run, s": cold.seconds, "Later runs, s": warm.seconds}
 
 
@@ -223,9 +225,20 @@ def released(data, scratch):
         yield _beside_released(data / f"corpora/{name}.txt", scratch, options, goal)
 
 
+def write_zipfian(path, types, draws):
+    """Every type once, and `draws` more tokens with chances that fall as 1 / rank, shuffled."""
+    rng = np.random.default_rng(0)
+    tokens = rng.permutation(
+        np.concatenate([np.arange(1, types + 1), (types ** rng.random(draws)).astype(int)])
+    )
+    with open(path, "w") as stream:
+        for line in tokens.reshape(-1, 20):
+            stream.write(" ".join(map(hex, line.tolist())) + "\n")
+
+
 def five_million_words(data, scratch):
     # In a child, since a process's peak memory starts from its parent's.
-    script = "import counting, sys; counting.write_zipfian(sys.argv[1], 5_000_000, 15_000_000)"
+    script = "import clustering, sys; clustering.write_zipfian(sys.argv[1], 5_000_000, 15_000_000)"
     measure("env", f"PYTHONPATH={Path(__file__).parent}", sys.executable, "-c", script, scratch / "zipf")
     yield _beside_released(scratch / "zipf", scratch, "-c 1000", 4)
 

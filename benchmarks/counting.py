@@ -1,11 +1,8 @@
-"""Counting speed and memory, and clustering a very large vocabulary."""
+"""Counting speed and memory, on one machine and on Dask."""
 
 import json
-import os
 import sys
 import time
-
-import numpy as np
 
 from harness import BROWNCLUST, THREADS, main, measure
 
@@ -23,8 +20,8 @@ def files(data, scratch):
     for name, options in [("books", []), ("russian", []), ("spanish", []), ("books", ["--memory", "64M"])]:
         text = data / f"corpora/{name}.txt"
         ours, words = (
-            count(text, scratch, *options, repeat=2),
-            measure("env", "LC_ALL=C", "wc", "-w", text, repeat=2),
+            count(text, scratch, *options, repeat=3),
+            measure("env", "LC_ALL=C", "wc", "-w", text, repeat=3),
         )
         yield {
             "Corpus": " ".join([name, *options]),
@@ -93,42 +90,5 @@ def stages(data, scratch):
     yield {"Step": "Adding, bigrams", "Millions a second": entries / adding / 1e6}
 
 
-def write_zipfian(path, types, draws):
-    """Every type once, and `draws` more tokens with chances that fall as 1 / rank, shuffled."""
-    rng = np.random.default_rng(0)
-    tokens = rng.permutation(
-        np.concatenate([np.arange(1, types + 1), (types ** rng.random(draws)).astype(int)])
-    )
-    with open(path, "w") as stream:
-        for line in tokens.reshape(-1, 20):
-            stream.write(" ".join(map(hex, line.tolist())) + "\n")
-
-
-def vocabulary(data, scratch):
-    # In a child, since a process's peak memory starts from its parent's.
-    script = "import counting, sys; counting.write_zipfian(sys.argv[1], 5_000_000, 15_000_000)"
-    measure("env", f"PYTHONPATH={os.path.dirname(__file__)}", sys.executable, "-c", script, scratch / "zipf")
-    measure(BROWNCLUST, "cluster", __file__, "-c", 5, "-o", scratch / "out")
-    run = measure(
-        BROWNCLUST,
-        "cluster",
-        scratch / "zipf",
-        "-c",
-        1000,
-        "-o",
-        scratch / "out",
-        "--threads",
-        THREADS,
-        "--json",
-    )
-    figures = json.loads(run.output)
-    yield {
-        "Tokens": f"{figures['tokens']:,}",
-        "Words": f"{figures['words']:,}",
-        "Seconds": run.seconds,
-        "Peak MB": run.megabytes,
-    }
-
-
 if __name__ == "__main__":
-    main(__doc__, [files, pipe, dask, stages, vocabulary])
+    main(__doc__, [files, pipe, dask, stages])

@@ -43,7 +43,8 @@ class _Batch:
     """Keys of one width, waiting to be sorted."""
 
     def __init__(self, capacity: int, kind: type) -> None:
-        self._keys, self.size = np.empty(capacity, kind), 0
+        self._keys: np.ndarray = np.empty(capacity, kind)
+        self.size = 0
 
     def room(self) -> np.ndarray:
         return self._keys[self.size :]

@@ -67,7 +67,7 @@ def _deal(counts: BigramCounts, ids: np.ndarray, shards: int) -> list[Run]:
 
 def _received(run: Run) -> Run:
     """Arrays that have crossed the network may be read-only or unaligned."""
-    return Run(*(np.require(array, requirements="AW") for array in run))
+    return Run(*(np.require(array, requirements=["ALIGNED", "WRITEABLE"]) for array in run))
 
 
 def _add(first: Run, second: Run) -> Run:

@@ -91,9 +91,9 @@ def test_damaged_archives_are_refused(file, refusal):
 
 def test_a_bad_member_is_named(file, refusal):
     assert "all.zip/b.jsonl, line 1: not JSON" in refusal(file(zipped({"b.jsonl": b"{x"}), "all.zip"))
-    message = refusal(file(zipped({"a.txt": b"a", "b.png": b"\x89PNG\r\n"}), "all.zip"))
+    message = refusal(file(zipped({"a.txt": b"a", "b.png": b"\x89PNG\r\n"}), "more.zip"))
     assert message.endswith(
-        "all.zip/b.png: this is an image; give a text file, or leave it out with --exclude"
+        "more.zip/b.png: this is an image; give a text file, or leave it out with --exclude"
     )
 
 
@@ -103,6 +103,7 @@ def test_archives_nest_only_so_deep(file, lines, refusal):
     assert "nested over 3 deep" in refusal(file(zipped({"more.zip": data}), "a.zip"))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
 def test_links_add_nothing(file, lines, tmp_path):
     file("one\n", "f/m.txt")
     file("two\n", "f/v1/a.txt")

@@ -45,7 +45,7 @@ def _best_labels(scores: np.ndarray, transitions: np.ndarray) -> np.ndarray:
 @kernel
 def _differing_features(
     bags: Bags, layout: Layout, token_bags: np.ndarray, right: np.ndarray, found: np.ndarray
-) -> list[tuple[int, float]]:
+) -> list[tuple[np.int64, float]]:
     """Each weight that one labelling uses and the other does not, with its value; negative for `found`."""
     features, transitions = [], layout.labels.size
     for token in range(right.size):
@@ -66,7 +66,7 @@ def _differing_features(
 
 
 @kernel
-def _update(learner: _Learner, features: list[tuple[int, float]], margin: float, step: int) -> None:
+def _update(learner: _Learner, features: list[tuple[np.int64, float]], margin: float, step: int) -> None:
     """The least change that makes the right labels lead the predicted ones by `margin`."""
     weights, lag, difference = learner
     for at, value in features:

@@ -17,7 +17,7 @@ LONGEST_RUN = 256
 """...but no further than this."""
 
 
-class Text(NamedTuple):
+class CodePoints(NamedTuple):
     """Sentences end to end, each between gaps. Every array is (places,) int32."""
 
     codes: np.ndarray
@@ -36,13 +36,13 @@ class Lattice(NamedTuple):
     """(nodes,) int32."""
 
 
-def as_text(sentences: Sequence[Sequence[str]]) -> tuple[str, Text]:
+def as_text(sentences: Sequence[Sequence[str]]) -> tuple[str, CodePoints]:
     """Sentences, each given as its stretches between spaces, as one string and as arrays."""
     stretches = [GAP, *chain.from_iterable((*sentence, GAP) for sentence in sentences)]
     joined, lengths = "".join(stretches), np.fromiter(map(len, stretches), np.int32)
     limits = np.repeat(np.cumsum(lengths, dtype=np.int32), lengths)
     limits[np.cumsum([0, *(sum(map(len, sentence)) + 1 for sentence in sentences)])] = 0
-    return joined, Text(np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.int32), limits)
+    return joined, CodePoints(np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.int32), limits)
 
 
 @inline
@@ -56,7 +56,7 @@ def _add(lattice: Lattice, count: int, first: int, last: int, end: int) -> int:
 
 
 @kernel
-def _fill(lattice: Lattice, text: Text, types: np.ndarray, known: Trie, unknown: Trie) -> int:
+def _fill(lattice: Lattice, text: CodePoints, types: np.ndarray, known: Trie, unknown: Trie) -> int:
     count = 0
     for start in range(text.codes.size):
         lattice.firsts[start], limit = count, text.limits[start]
@@ -81,7 +81,7 @@ def _fill(lattice: Lattice, text: Text, types: np.ndarray, known: Trie, unknown:
     return count
 
 
-def build_lattice(text: Text, types: np.ndarray, known: Trie, unknown: Trie) -> Lattice:
+def build_lattice(text: CodePoints, types: np.ndarray, known: Trie, unknown: Trie) -> Lattice:
     """`known` spells words in characters, and `unknown` in the codes of their `types`."""
     room = 24 * text.codes.size
     while True:
