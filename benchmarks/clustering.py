@@ -135,7 +135,7 @@ def languages(data, scratch):
 
 def plot(data, scratch):
     series = {}
-    for tool in (0, 1, 2, 3, *PEERS):
+    for tool in (0, 1, 2, 3, *filter(shutil.which, PEERS)):
         run, ami = result(tool, data / "corpora/brown.txt", 100, 1, scratch)
         series.setdefault(tool if tool in PEERS else "brownclust, efforts 0 to 3", []).append(
             (run.seconds, ami)
