@@ -28,7 +28,7 @@ Pieces = Callable[[np.ndarray], list[str]]
 _OUR_MISC = re.compile(r"Brown([PC]\d+|Class|Vector)=")
 _CRFPP_WINDOW = 8
 _NUMBER = "%.4f"
-_MOST_VECTOR_TEXTS = 1 << 14
+_MOST_VECTOR_TEXTS = 1 << 16
 _OUTSIDE = -1
 """The entry of a place beyond a sentence's ends."""
 
