@@ -49,8 +49,8 @@ def dask(data, scratch):
     """One uncompressed file on local workers of one thread each, which are already running."""
     from distributed import LocalCluster
 
-    books, copies = data / "corpora/books.txt", scratch / "books-4.txt"
-    measure("cat", *[books] * 4, stdout=copies)
+    books, copies = data / "corpora/books.txt", scratch / "books-8.txt"
+    measure("cat", *[books] * 8, stdout=copies)
     seconds = {}
     for workers in (1, 2):
         settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
