@@ -9,7 +9,7 @@ _TAB, LINE_END, _RETURN, _SPACE = b"\t\n\r "
 _ONE, _LAST_BIT = np.uint64(1), np.uint64(STRETCH - 1)
 
 
-def byte_kinds(verbatim: bool) -> int:
+def first_space_byte(verbatim: bool) -> int:
     """Where the spaces start: `str.split` takes four control characters that `bytes.split` does not."""
     return _SPACE if verbatim else _SPACE - 4
 

@@ -17,8 +17,8 @@ from brownclust.corpus.sources import open_parts, part_blocks, text_blocks
 from brownclust.corpus.splitting import (
     LINE_END,
     blank_wide_spaces,
-    byte_kinds,
     find_tokens,
+    first_space_byte,
     space_characters,
 )
 from brownclust.corpus.subwords import Subwords
@@ -48,7 +48,7 @@ class Tokeniser:
 
     def __init__(self, normalisation: Normalisation, words: Sequence[str] = ()) -> None:
         self.normalisation = normalisation
-        self._kinds = byte_kinds(normalisation.verbatim)
+        self._first_space = first_space_byte(normalisation.verbatim)
         self._starts = self._ends = np.empty(0, np.int64)
         self._spellings, self._words = Lexicon(), Lexicon()
         self._offsets = np.arange(FIRST_WORD + 1)  # Where each spelling's words start in _parts
@@ -126,7 +126,7 @@ class Tokeniser:
             data = spaced[: space_characters(data, spaced)]
         if self._starts.size < data.size:
             self._starts, self._ends = np.empty((2, 2 * data.size), np.int64)
-        size = find_tokens(data, self._kinds, self._starts, self._ends)
+        size = find_tokens(data, self._first_space, self._starts, self._ends)
         return data, self._starts[:size], self._ends[:size]
 
     def _normalise_from(self, first: int) -> None:

@@ -11,6 +11,7 @@ from brownclust.corpus.tokens import DocumentBlock, Tokeniser
 from brownclust.lm import scoring
 from brownclust.lm.model import Model
 from brownclust.lm.scoring import END, UNKNOWN, Scored, SentenceScore
+from brownclust.lm.text import find_blank_lines
 from brownclust.runtime.machine import thread_count
 
 
@@ -29,8 +30,7 @@ def scored(
 def without_blank_lines(blocks: Iterable[DocumentBlock]) -> Iterator[DocumentBlock]:
     in_sentence = False
     for block in blocks:
-        is_word = np.concatenate([[in_sentence], block.ids != BOUNDARY])
-        blanks, in_sentence = np.flatnonzero(~(is_word[1:] | is_word[:-1])), bool(is_word[-1])
+        blanks, in_sentence = find_blank_lines(block.ids, in_sentence)
         if blanks.size:
             ends = block.ends - np.searchsorted(blanks, block.ends)
             block = block._replace(ids=np.delete(block.ids, blanks), ends=ends)

@@ -20,13 +20,18 @@ def text_sources(corpus: Corpus, reading: Reading) -> list[Any]:
     return sources
 
 
+def find_blank_lines(ids: np.ndarray, in_sentence: bool) -> tuple[np.ndarray, bool]:
+    """Where blank lines end in a block, and whether it ends inside a sentence, given whether it starts so."""
+    is_word = np.concatenate([[in_sentence], ids != BOUNDARY])
+    return np.flatnonzero(~(is_word[1:] | is_word[:-1])), bool(is_word[-1])
+
+
 def without_blank_lines(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     in_sentence = False
     for ids in blocks:
         if ids.size:
-            is_word = np.concatenate([[in_sentence], ids != BOUNDARY])
-            keep, in_sentence = is_word[1:] | is_word[:-1], bool(is_word[-1])
-            yield ids if keep.all() else ids[keep]
+            blanks, in_sentence = find_blank_lines(ids, in_sentence)
+            yield np.delete(ids, blanks) if blanks.size else ids
 
 
 def pool_unknown(ids: np.ndarray, symbols: int) -> np.ndarray:
