@@ -1,6 +1,7 @@
 """Small corpora and clusters for the tests of what is done with clusters."""
 
 import random
+from dataclasses import replace
 from functools import cache
 
 import brownclust
@@ -62,6 +63,10 @@ def write_columns(path, tagged):
 def clusters(classes=6):
     """At 6 classes, these are the groups."""
     return brownclust.cluster(sentences(), classes=classes, threads=1)
+
+
+def unspelled():
+    return replace(clusters(), spelled=False)
 
 
 def saved(folder, classes=6):

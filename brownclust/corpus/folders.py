@@ -114,12 +114,6 @@ def _folder_at(name: str) -> _Folder | None:
     return _local_folder(name) if name != "-" and os.path.isdir(name) else None
 
 
-def all_files_at(name: str) -> list[str]:
-    """Every file that `name` may stand for, whatever the options."""
-    folder = _folder_at(name)
-    return [name] if folder is None else list(map(folder.name_of, folder.paths))
-
-
 def _standard_outputs() -> Iterator[os.stat_result]:
     for descriptor in (1, 2):
         with suppress(OSError):

@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 from brownclust.corpus.reading import BOUNDARY, POOL, Corpus, Reading
 from brownclust.corpus.sources import text_blocks
 from brownclust.corpus.tokens import Tokeniser
+from brownclust.runtime.batches import batches
 from brownclust.runtime.machine import ordered_map
 from brownclust.runtime.progress import Progress
 
@@ -26,10 +26,6 @@ class _Share:
         self.common_ids = bytearray(np.array([BOUNDARY, POOL], np.uint32).data)
 
 
-def _batches(texts: Iterator[str]) -> Iterator[list[str]]:
-    return iter(lambda: list(islice(texts, _BLOCKS_PER_TASK)), [])
-
-
 def _encode(tokeniser: Tokeniser, threads: int, batch: list[str]) -> np.ndarray:
     return np.concatenate([tokeniser.encode(text, threads) for text in batch])
 
@@ -42,10 +38,10 @@ def numbered_blocks(
     Each thread numbers words as it meets them. A word that is new to the corpus is new to its thread too, so
     giving `tokeniser` each block's new words, in the order of the blocks, numbers them by first appearance.
     """
-    batches = _batches(text_blocks(corpus, reading, progress))
+    tasks = batches(text_blocks(corpus, reading, progress), lambda _: 1, _BLOCKS_PER_TASK)
     workers = min(threads // _THREADS_PER_TOKENISER, _MOST_TOKENISERS)
     if workers < 2:
-        yield from ordered_map(partial(_encode, tokeniser, threads), batches, workers)
+        yield from ordered_map(partial(_encode, tokeniser, threads), tasks, workers)
         return
     local = threading.local()
 
@@ -55,6 +51,6 @@ def numbered_blocks(
         own, known = local.share.tokeniser, len(local.share.tokeniser)
         return local.share, _encode(own, _THREADS_PER_TOKENISER, batch), own.words(known)
 
-    for share, ids, new_words in ordered_map(encode, batches, workers):
+    for share, ids, new_words in ordered_map(encode, tasks, workers):
         share.common_ids += tokeniser.add_words(new_words).data
         yield np.frombuffer(share.common_ids, np.uint32).take(ids)

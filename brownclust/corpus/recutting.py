@@ -8,6 +8,7 @@ from brownclust.corpus.normalisation import Normalisation
 from brownclust.corpus.reading import Reading
 from brownclust.errors import BrownclustError
 from brownclust.files import text as text_files
+from brownclust.runtime.batches import batches
 
 MAX_TOKEN_CHARACTERS = 1 << 24
 _LONGEST_SUBWORD_LINE = 1 << 20
@@ -67,12 +68,4 @@ def whole_tokens(texts: Iterable[str], reading: Reading, name: str) -> Iterator[
 
 def gathered(blocks: Iterable[str]) -> Iterator[str]:
     """Small blocks joined, since a tokeniser spends as long on starting a block as on a short file."""
-    held, length = [], 0
-    for block in blocks:
-        held.append(block)
-        length += len(block)
-        if length >= text_files.BLOCK_BYTES // 4:
-            yield "".join(held)
-            held, length = [], 0
-    if length:
-        yield "".join(held)
+    return filter(None, map("".join, batches(blocks, len, text_files.BLOCK_BYTES // 4)))

@@ -15,9 +15,9 @@ from brownclust.files.archive import Archive, Format, pack_strings, unpack_strin
 from brownclust.files.atomic import check_output
 from brownclust.files.text import PathName, display_name
 from brownclust.formats.loading import load_clusters
+from brownclust.runtime.batches import batches
 from brownclust.runtime.machine import thread_count
 from brownclust.runtime.progress import Progress, silent
-from brownclust.tasks.batches import batches
 from brownclust.tasks.kinds import TASKS, InputFile, Tagging, Task
 from brownclust.tasks.metrics import Scores
 from brownclust.tasks.protocol import Model, Sentence, Stored, Training

@@ -1,6 +1,5 @@
 import io
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -9,11 +8,7 @@ from brownclust.features.lookup import Coverage
 from brownclust.features.rewriting import apply
 from brownclust.files import text as text_files
 from tests import samples
-from tests.samples import write
-
-
-def unspelled():
-    return replace(samples.clusters(), spelled=False)
+from tests.samples import unspelled, write
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 
 import conllu
 import pycrfsuite
@@ -9,11 +8,7 @@ import pytest
 from brownclust.features.paths import PathFeatures
 from brownclust.files import text as text_files
 from tests import samples
-from tests.samples import AWKWARD, TREEBANK, write
-
-
-def unspelled():
-    return replace(samples.clusters(), spelled=False)
+from tests.samples import AWKWARD, TREEBANK, unspelled, write
 
 
 @pytest.fixture

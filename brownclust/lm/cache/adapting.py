@@ -14,6 +14,7 @@ from brownclust.lm.mixing.blend import Blend
 from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.scoring import Scored
 from brownclust.lm.text import pool_unknown
+from brownclust.runtime.batches import batches
 from brownclust.runtime.machine import ordered_map
 
 STRIDE, MEMORY = 1 << 16, 1 << 14
@@ -60,7 +61,8 @@ class Cache:
 
     def scored(self, blocks: Iterable[tuple[np.ndarray, np.ndarray]], threads: int) -> Iterator[Scored]:
         """The score of each id. A block is some ids, and the place just past each document ending there."""
-        return ordered_map(self._score, _batches(_pieces(blocks)), threads if threads > 1 else 0)
+        batched = batches(_pieces(blocks), lambda piece: piece.ids.size, _BATCH)
+        return ordered_map(self._score, batched, threads if threads > 1 else 0)
 
     def _score(self, pieces: list[_Piece]) -> Scored:
         runs = [run for piece in pieces for run in (_OPENING, *piece)]
@@ -84,15 +86,3 @@ def _pieces(blocks: Iterable[tuple[np.ndarray, np.ndarray]]) -> Iterator[_Piece]
                 history = piece.ids[-MEMORY:]
             if closes:
                 history = history[:0]
-
-
-def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
-    batch, size = [], 0
-    for piece in pieces:
-        batch.append(piece)
-        size += piece.ids.size
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain
 from queue import Empty, SimpleQueue
 
 import numpy as np
@@ -15,6 +15,7 @@ from brownclust.lm.mixing.mixture import Mixture
 from brownclust.lm.model import Model
 from brownclust.lm.text import pool_unknown
 from brownclust.lm.vocabularies import shared_words
+from brownclust.runtime.batches import batches
 from brownclust.runtime.jit import kernel
 from brownclust.runtime.machine import ordered_map
 
@@ -91,16 +92,15 @@ class Rater:
             if (size := len(self._words)) > min(len(model.words), len(against.words)):
                 self._new_words = _NewWords(model, against, size), _NewWords(against, model, size)
 
-    def rated(self, batches: Iterable[Records], threads: int) -> Iterator[tuple[Records, np.ndarray]]:
+    def rated(self, records: Iterable[Records], threads: int) -> Iterator[tuple[Records, np.ndarray]]:
         """Each batch, in order, with a RATING for each record."""
-        waiting = iter(batches)
-        groups = iter(lambda: list(islice(waiting, _BATCHES_AT_ONCE)), [])
+        groups = batches(records, lambda _: 1, _BATCHES_AT_ONCE)
         return chain.from_iterable(ordered_map(self._rate_group, groups, threads if threads > 1 else 0))
 
-    def _rate_group(self, batches: list[Records]) -> Iterator[tuple[Records, np.ndarray]]:
-        ratings = self._rate([text for batch in batches for text in batch.texts])
-        ends = np.cumsum([len(batch.texts) for batch in batches])
-        return zip(batches, np.split(ratings, ends[:-1]), strict=True)
+    def _rate_group(self, group: list[Records]) -> Iterator[tuple[Records, np.ndarray]]:
+        ratings = self._rate([text for batch in group for text in batch.texts])
+        ends = np.cumsum([len(batch.texts) for batch in group])
+        return zip(group, np.split(ratings, ends[:-1]), strict=True)
 
     @contextmanager
     def _tokeniser(self) -> Iterator[Tokeniser]:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from brownclust.files.archive import pack_strings, unpack_strings
-from brownclust.tasks.batches import batches
+from brownclust.runtime.batches import batches
 from brownclust.tasks.chain import best_labels
 from brownclust.tasks.crf.attributes import (
     Batch,

@@ -12,7 +12,7 @@ from brownclust.errors import BrownclustError
 from brownclust.features.paths import PathFeatures
 from brownclust.files.archive import pack_strings
 from brownclust.formats.mecab import join_fields
-from brownclust.tasks.batches import batches
+from brownclust.runtime.batches import batches
 from brownclust.tasks.lattice import features
 from brownclust.tasks.lattice.features import BOUNDARY_BITS, Alphabet, numbered
 from brownclust.tasks.lattice.graph import GAP, as_text, build_lattice
